@@ -1,0 +1,1 @@
+"""HTTP: the webhook listener, /api/v1 and the web pages."""

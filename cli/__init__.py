@@ -1,0 +1,1 @@
+"""The `wythe` command."""

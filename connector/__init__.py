@@ -1,0 +1,1 @@
+"""Every way in and out: Speckle, users' files and the sandbox server."""

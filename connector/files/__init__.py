@@ -1,0 +1,1 @@
+"""Users' files, read into tables and written from them."""

@@ -1,0 +1,1 @@
+"""A stand-in Speckle server on loopback, for the demo and the tests."""

@@ -1,0 +1,1 @@
+"""Speckle: the client, both formats, and where each producer keeps a wall's data."""

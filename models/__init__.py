@@ -1,0 +1,1 @@
+"""What is known and learned. Tables in, tables out: no HTTP, SQL, Celery or Speckle."""

@@ -1,0 +1,1 @@
+"""From walls to assembly codes."""

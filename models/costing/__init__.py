@@ -1,0 +1,1 @@
+"""From coded walls and a rate book to an estimate."""

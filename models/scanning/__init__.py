@@ -1,0 +1,1 @@
+"""From point clouds to walls, and to verdicts on modelled walls."""

@@ -1,0 +1,1 @@
+"""Settings, the database, the queue, and the operations that api, workers and cli share."""

@@ -1,0 +1,1 @@
+"""Celery tasks, the jobs that they run, the sweeper and the poller."""
