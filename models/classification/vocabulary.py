@@ -1,0 +1,142 @@
+"""Finding building terms in the names of types, materials, storeys and codes."""
+
+import re
+import tomllib
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from models.errors import BadInput
+
+FOLDER = Path(__file__).parent / "data" / "vocabulary"
+MAX_LETTERS = 400  # a name says what it has to say long before this
+COMPOUND_LETTERS = 5  # shorter terms would turn up inside unrelated words
+
+_PLAIN = str.maketrans({"æ": "ae", "ø": "o", "œ": "oe"})
+_SPELLED_OUT = str.maketrans({"ø": "oe", "ö": "oe", "ä": "ae", "ü": "ue", "å": "aa"})
+_WORD = re.compile(r"[^\W\d_]+")
+_CAMEL = re.compile(r"(?<=[a-zæøåäöü]{2})(?=[A-ZÆØÅÄÖÜ])")
+_ACCENT = re.compile("[\u0300-\u036f]")
+_STUD_SIZE = re.compile(r"(?<![\d.,])2 ?x ?[468](?![\d.,])", re.IGNORECASE)
+
+
+class Term(NamedTuple):
+    concept: str
+    word: str  # as it stands in the text
+    aside: bool = False  # it follows "with", so it describes an addition
+
+
+def fold(text: str) -> str:
+    """Lower case without accents."""
+    text = text.casefold()
+    if text.isascii():
+        return text
+    return _ACCENT.sub("", unicodedata.normalize("NFKD", text.translate(_PLAIN)))
+
+
+def words(text: str) -> list[str]:
+    composed = unicodedata.normalize("NFC", text[:MAX_LETTERS])
+    return _WORD.findall(fold(_CAMEL.sub(" ", composed)))
+
+
+class Vocabulary:
+    def __init__(self, concepts: Mapping[str, list[str]]) -> None:
+        """Take the concepts of each term. A space at either end ties it to a word's edge."""
+        self._concepts = concepts
+        self._by_start: dict[str, list[str]] = defaultdict(list)
+        for term in sorted(concepts, key=len, reverse=True):
+            self._by_start[term[:3]].append(term)
+        self._read = lru_cache(maxsize=8192)(self._read_words)
+
+    def read(self, text: str) -> tuple[Term, ...]:
+        return self._read(" ".join(words(_STUD_SIZE.sub(" stud ", text))))
+
+    def extended(self, abbreviations: Mapping[str, str]) -> "Vocabulary":
+        """Add an office's own words, each explained in words that are known already."""
+        concepts = dict(self._concepts)
+        for short, meaning in abbreviations.items():
+            if not words(short):
+                raise BadInput(f"The abbreviation '{short}' has no letters.")
+            if not (terms := self.read(meaning)):
+                raise BadInput(
+                    f"'{short}' is explained as '{meaning}', which holds no building term that "
+                    "Wythe knows. Use plain words, such as 'precast concrete' or 'interior'."
+                )
+            concepts[f" {' '.join(words(short))} "] = [term.concept for term in terms]
+        return Vocabulary(concepts)
+
+    def _read_words(self, text: str) -> tuple[Term, ...]:
+        found: list[Term] = []
+        text = f" {text} "
+        aside, negated_at, dropped_until = False, -1, 0
+        for start, end, term in self._scan(text):
+            concepts = self._concepts[term]
+            if "with" in concepts:
+                aside = bool(found) or start > 1
+            elif "without" in concepts:
+                dropped_until = text.find(" ", end + 1)
+            elif "not" in concepts:
+                negated_at = end
+            elif start >= dropped_until:
+                if negated_at >= 0 and start - negated_at <= 1:
+                    concepts = ["nonbearing"] if "bearing" in concepts else []
+                word = text[text.rfind(" ", 0, start) + 1 : text.find(" ", end)]
+                found += [Term(concept, word, aside) for concept in concepts]
+        return tuple(found)
+
+    def _scan(self, text: str) -> Iterator[tuple[int, int, str]]:
+        """The longest term at each place, so that glass wool is not glass."""
+        at = 0
+        while at < len(text) - 2:
+            term = self._longest(text, at)
+            if term.startswith(" ") and len(self._longest(text, at + 1)) > len(term):
+                term = ""
+            if term:
+                start = at + term.startswith(" ")
+                at = start + len(term.strip())
+                yield start, at, term
+            else:
+                at += 1
+
+    def _longest(self, text: str, at: int) -> str:
+        for term in self._by_start.get(text[at : at + 3], ()):
+            if text.startswith(term, at):
+                return term
+        return ""
+
+
+def _spellings(entry: str) -> set[str]:
+    """`=` asks for a whole word, and `*` lets a short term run on at that end."""
+    term = entry.strip("=*")
+    is_free = len(term) >= COMPOUND_LETTERS and entry == term
+    before = "" if is_free or entry.startswith("*") else " "
+    after = "" if is_free or entry.endswith("*") else " "
+    forms = {term} if term.isascii() else {fold(term), fold(term.translate(_SPELLED_OUT))}
+    if " " in term:
+        forms |= {form.replace(" ", "") for form in forms}
+    return {before + form + after for form in forms}
+
+
+@cache
+def _builtin() -> Vocabulary:
+    concepts: dict[str, list[str]] = defaultdict(list)
+    for path in sorted(FOLDER.glob("*.toml")):
+        for concept, entries in tomllib.loads(path.read_text("utf-8")).items():
+            for entry in entries.split(","):
+                for term in _spellings(entry.strip()):
+                    if concept not in concepts[term]:
+                        concepts[term].append(concept)
+    return Vocabulary(dict(concepts))
+
+
+@lru_cache(maxsize=8)
+def _extended(abbreviations: tuple[tuple[str, str], ...]) -> Vocabulary:
+    return _builtin().extended(dict(abbreviations))
+
+
+def load(abbreviations: Mapping[str, str] | None = None) -> Vocabulary:
+    """The built-in terms and an office's own. Refuses an abbreviation that explains nothing."""
+    return _extended(tuple(sorted(abbreviations.items()))) if abbreviations else _builtin()
