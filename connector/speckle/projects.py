@@ -128,14 +128,18 @@ def create_version(
     return str(reply["versionMutations"]["create"]["id"])
 
 
-def list_projects(speckle: Speckle, search: str = "") -> list[dict[str, str]]:
-    """Id and name of the account's most recently changed projects that match."""
-    query = f"""query($search: String) {{ activeUser {{
-        projects(limit: {LARGEST_PAGE}, filter: {{search: $search, includeImplicitAccess: true}})
-        {{ items {{ id name }} }} }} }}"""
-    return list(
-        speckle.graphql(query, {"search": search or None})["activeUser"]["projects"]["items"]
-    )
+def list_projects(speckle: Speckle) -> dict[str, str]:
+    """The name of every project that the account is a member of, by id."""
+    query = f"""query($cursor: String) {{ activeUser {{
+        projects(limit: {LARGEST_PAGE}, cursor: $cursor, filter: {{includeImplicitAccess: true}})
+        {{ cursor items {{ id name }} }} }} }}"""
+    names: dict[str, str] = {}
+    cursor = None
+    while True:
+        page = speckle.graphql(query, {"cursor": cursor})["activeUser"]["projects"]
+        names |= {project["id"]: project["name"] for project in page["items"]}
+        if not (cursor := page["cursor"]) or len(page["items"]) < LARGEST_PAGE:
+            return names
 
 
 def list_models(speckle: Speckle, project_id: str, search: str = "") -> list[dict[str, str]]:

@@ -1,0 +1,30 @@
+"""The web application: the webhook listener, /api/v1 and the pages."""
+
+import importlib
+import pkgutil
+from importlib.metadata import version
+
+from fastapi import FastAPI
+
+from api import routes
+from api.bodies import BodyLimits
+from api.errors import RESPONSES, handle_errors
+from service.access import Door
+from service.runtime import Service
+
+
+def create_app(service: Service) -> FastAPI:
+    app = FastAPI(
+        title="Wythe",
+        summary="Assembly codes and costs for the walls of Speckle models.",
+        version=version("wythe"),
+        responses=RESPONSES,
+        docs_url=None,  # FastAPI's own pages load scripts from other hosts
+        redoc_url=None,
+    )
+    app.state.service, app.state.door = service, Door(service)
+    app.add_middleware(BodyLimits, upload_mb=service.settings.upload_mb)
+    handle_errors(app)
+    for module in pkgutil.iter_modules(routes.__path__):
+        app.include_router(importlib.import_module(f"{routes.__name__}.{module.name}").router)
+    return app

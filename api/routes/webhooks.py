@@ -1,0 +1,30 @@
+from typing import Annotated
+
+from fastapi import APIRouter, Header, Request
+from pydantic import BaseModel, Field
+from starlette.concurrency import run_in_threadpool
+
+from api.callers import ProjectId, TheService
+from connector.speckle.webhooks import SIGNATURE_HEADER
+from service.commits import receive_delivery
+
+router = APIRouter(tags=["Webhooks"])
+
+
+class Receipt(BaseModel):
+    outcome: str = Field(
+        examples=["queued", "repeated", "other event", "not watched", "own version"]
+    )
+
+
+@router.post("/webhooks/speckle/{project}", status_code=202)
+async def receive_webhook(
+    project: ProjectId,
+    request: Request,
+    service: TheService,
+    signature: Annotated[str, Header(alias=SIGNATURE_HEADER)] = "",
+) -> Receipt:
+    """Speckle calls this for each new version, signed with the project's secret."""
+    body = await request.body()
+    outcome = await run_in_threadpool(receive_delivery, service, project, body, signature)
+    return Receipt(outcome=outcome)

@@ -1,0 +1,77 @@
+"""Settings, all from environment variables. docs/deployment.md describes each."""
+
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import AfterValidator, Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from models.errors import BadInput
+
+MB = 1024 * 1024
+
+
+def _web_address(url: str) -> str:
+    url = url.strip().rstrip("/")
+    if not url.startswith(("http://", "https://")):
+        raise ValueError("it must start with http:// or https://")
+    return url
+
+
+def _token(token: SecretStr) -> SecretStr:
+    text = token.get_secret_value().strip()
+    if not (text.isascii() and text.isprintable()):
+        raise ValueError("it holds characters that no token has")
+    return SecretStr(text)
+
+
+WebAddress = Annotated[str, AfterValidator(_web_address)]
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="WYTHE_", env_ignore_empty=True, populate_by_name=True, frozen=True
+    )
+
+    speckle_url: WebAddress | None = Field(None, validation_alias="SPECKLE_URL")
+    speckle_token: Annotated[SecretStr, AfterValidator(_token)] | None = Field(
+        None, validation_alias="SPECKLE_TOKEN"
+    )
+    speckle_app_id: str | None = Field(None, validation_alias="SPECKLE_APP_ID")
+    speckle_app_secret: SecretStr | None = Field(None, validation_alias="SPECKLE_APP_SECRET")
+
+    home: Path = Field(default_factory=lambda: Path.home() / ".wythe")
+    database_url: SecretStr | None = None
+    broker_url: SecretStr | None = None
+    public_url: WebAddress | None = None
+    secret_key: SecretStr | None = None
+
+    poll_s: float = Field(15, gt=0)  # how often a model is asked for new versions
+    lease_s: float = Field(20, gt=0)  # how long a silent worker keeps its job
+    backoff_s: float = Field(2, gt=0)  # the first wait after a passing fault; it doubles
+    doubt_s: float = Field(15, ge=0)  # the wait before looking for a version that may exist
+    settle_s: float = Field(20, ge=0)  # the quiet that ends a burst of decisions
+    role_s: float = Field(60, gt=0)  # how long Speckle's word on a role is trusted
+    job_timeout_s: float = Field(3600, gt=0)
+    max_crashes: int = Field(3, ge=1)
+    max_setbacks: int = Field(8, ge=1)
+    upload_mb: int = Field(4096, gt=0)
+
+    @property
+    def is_embedded(self) -> bool:
+        return self.broker_url is None
+
+    @property
+    def cache(self) -> Path:
+        return self.home / "cache"
+
+
+def read_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as invalid:
+        error = invalid.errors()[0]
+        name = str(error["loc"][0]).upper()
+        variable = name if name.startswith("SPECKLE_") else f"WYTHE_{name}"
+        reason = error["msg"].removeprefix("Value error, ")
+        raise BadInput(f"The setting {variable} cannot be used: {reason}.") from None
