@@ -1,0 +1,54 @@
+"""Doors and windows: holes in a face whose sides run into the wall.
+
+A cupboard's shadow is a hole too, but nothing is seen inside the wall there.
+"""
+
+import numpy as np
+from scipy import ndimage
+
+from models.scanning.cloud import Floats, Mask
+from models.scanning.faces import PIXEL_M, StoreyPoints, elevation
+from models.scanning.found import Opening, Wall
+
+_SMALLEST_M = 0.3
+_ON_FACE_M = 0.025
+_THRESHOLD_M = 0.15  # an opening that starts lower starts at the floor
+
+
+def find_openings(wall: Wall, storey: StoreyPoints) -> list[Opening]:
+    half = wall.thickness / 2
+    near = storey.beside(wall.axis, wall.start, wall.end, half + _ON_FACE_M)
+    above = storey.points[near, 2] - wall.base_z
+    near = near[(above > -0.05) & (above < wall.height + 0.05)]
+    points = storey.points[near]
+    across = wall.axis.across(points)
+    flat = np.abs(storey.normals[near, :2] @ wall.axis.left) > 0.7
+    on_face = flat & (np.abs(across) > half - _ON_FACE_M)
+    if not wall.is_measured:  # its far side is a guess
+        on_face &= across * wall.axis.across(wall.faces[0].line.origin) >= 0
+    inner = np.abs(across) < max(half - _ON_FACE_M, half / 2)
+    seen = elevation(wall.axis, wall.start, wall.end, wall.base_z, points[on_face])
+    seen = np.pad(seen, ((0, 0), (0, max(0, int(wall.height / PIXEL_M) - seen.shape[1]))))
+    reveals = np.column_stack([wall.axis.along(points) - wall.start, points[:, 2] - wall.base_z])
+    holes, count = ndimage.label(ndimage.binary_opening(~seen, np.ones((3, 3))))
+    found = (_framed(holes == hole, reveals[inner], wall) for hole in range(1, count + 1))
+    return [opening for opening in found if opening]
+
+
+def _framed(hole: Mask, reveals: Floats, wall: Wall) -> Opening | None:
+    """The rectangle that the points inside the wall mark round a hole."""
+    pixels = np.clip((reveals / PIXEL_M).astype(int), 0, np.array(hole.shape) - 1)
+    rim = reveals[ndimage.binary_dilation(hole, np.ones((3, 3)), iterations=2)[tuple(pixels.T)]]
+    if len(rim) < 12:
+        return None
+    (start, sill), (end, head) = np.quantile(rim, [0.01, 0.99], axis=0)
+    if min(end - start, head - sill) < _SMALLEST_M:
+        return None
+    # A sill above the scanner or a jamb turned from it is not seen: the hole shows where it is.
+    (left, bottom), (right, top) = np.round(
+        np.array([[start, sill], [end, head]]) / PIXEL_M
+    ).astype(int)
+    if hole[left:right, max(bottom, 0) : top].mean() < 0.6:
+        return None
+    sill = 0.0 if sill < _THRESHOLD_M else sill
+    return Opening(wall.start + start, wall.start + end, float(sill), min(head, wall.height))

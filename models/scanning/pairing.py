@@ -1,0 +1,106 @@
+"""Faces that stand back to back are one wall, and the distance between them is its thickness."""
+
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+
+from models.scanning.faces import Face
+from models.scanning.found import Stretch, Wall
+from models.scanning.lines import Line
+
+THINNEST_M, THICKEST_M = 0.045, 0.75
+_PARALLEL = np.cos(np.radians(4))
+_LEAST_SHARED_M = 0.15
+_UNSEEN_END_M = 0.8  # as far as a cross wall can hide one face
+
+Span = tuple[float, float]
+
+
+class _Pair(NamedTuple):
+    thickness: float
+    one: int
+    other: int
+
+
+def pair_faces(faces: list[Face]) -> tuple[list[Wall], list[Stretch]]:
+    """The walls that were seen from both sides, and what is left of the faces."""
+    free = [[(face.start, face.end)] for face in faces]
+    walls = []
+    for _, one, other in sorted(_candidates(faces)):
+        first, second = faces[one], faces[other]
+        opposite = [project(span, second.line, first.line) for span in free[other]]
+        for span in _shared(free[one], opposite):
+            walls.append(_between(first, second, span))
+            free[one] = _without(free[one], span)
+            free[other] = _without(free[other], project(span, first.line, second.line))
+    left = [Stretch(face, *span) for face, spans in zip(faces, free, strict=True) for span in spans]
+    return walls, [stretch for stretch in left if not _continues(stretch, walls)]
+
+
+def project(span: Span, source: Line, target: Line) -> Span:
+    first, last = sorted(float(target.along(source.at(place))) for place in span)
+    return first, last
+
+
+def _candidates(faces: list[Face]) -> list[_Pair]:
+    traces = [shapely.LineString([f.line.at(f.start), f.line.at(f.end)]) for f in faces]
+    if not traces:
+        return []
+    pairs = []
+    for one, other in shapely.STRtree(traces).query(traces, "dwithin", THICKEST_M).T:
+        first, second = faces[one], faces[other]
+        if (first.length, one) <= (second.length, other):
+            continue
+        turn = abs(first.line.direction @ second.line.direction)
+        # The direction of a short face is less certain.
+        if turn < min(_PARALLEL, np.cos(0.04 / second.length)):
+            continue
+        middle = second.line.at((second.start + second.end) / 2)
+        offset = float(first.line.across(middle))
+        first_faces_away = offset < 0 or not first.side_known
+        second_faces_away = (
+            offset * (first.line.left @ second.line.left) > 0 or not second.side_known
+        )
+        if first_faces_away and second_faces_away and THINNEST_M < abs(offset) < THICKEST_M:
+            pairs.append(_Pair(abs(offset), one, other))
+    return pairs
+
+
+def _shared(spans: list[Span], others: list[Span]) -> list[Span]:
+    overlaps = [(max(a, c), min(b, d)) for a, b in spans for c, d in others]
+    return [(start, end) for start, end in overlaps if end - start >= _LEAST_SHARED_M]
+
+
+def _without(spans: list[Span], taken: Span) -> list[Span]:
+    parts = [part for a, b in spans for part in ((a, min(b, taken[0])), (max(a, taken[1]), b))]
+    return [(start, end) for start, end in parts if end - start > 0.01]
+
+
+def _between(longer: Face, shorter: Face, span: Span) -> Wall:
+    middle = shorter.line.at(sum(project(span, longer.line, shorter.line)) / 2)
+    offset = float(longer.line.across(middle))
+    axis = Line(longer.line.at(0, offset / 2), longer.line.direction)
+    return Wall(axis, *span, abs(offset), "both faces", [longer, shorter])
+
+
+def _continues(stretch: Stretch, walls: list[Wall]) -> bool:
+    """Give a short remnant to the thinnest wall that it lengthens."""
+    if stretch.end - stretch.start > _UNSEEN_END_M:
+        return False
+    for wall in neighbours(stretch, walls):
+        start, end = project((stretch.start, stretch.end), stretch.face.line, wall.axis)
+        wall.start, wall.end = min(wall.start, start), max(wall.end, end)
+        return True
+    return False
+
+
+def neighbours(stretch: Stretch, walls: list[Wall]) -> list[Wall]:
+    """The measured walls that share the stretch's face and end where it starts."""
+    found = []
+    for wall in walls:
+        if any(face is stretch.face for face in wall.faces):
+            start, end = project((stretch.start, stretch.end), stretch.face.line, wall.axis)
+            if max(start - wall.end, wall.start - end) < 0.05:
+                found.append(wall)
+    return found

@@ -1,0 +1,86 @@
+"""Walls from a point cloud: cluster, segment, relate, and reduce to parameters."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from models.errors import BadInput
+from models.progress import Progress, unreported
+from models.scanning import joints, surfaces
+from models.scanning.as_built import AsBuilt, Plan
+from models.scanning.cloud import Cloud, Floats
+from models.scanning.clutter import wall_parts
+from models.scanning.faces import LEVEL, PIXEL_M, UPRIGHT, Face, StoreyPoints, find_faces
+from models.scanning.found import Wall
+from models.scanning.openings import find_openings
+from models.scanning.pairing import pair_faces
+from models.scanning.storeys import find_storeys
+from models.scanning.thickness import Indoors, assume_walls
+
+Sorter = Callable[[Face], list[Face]]
+
+
+def find_walls(
+    cloud: Cloud, progress: Progress = unreported, *, sort: Sorter = wall_parts
+) -> AsBuilt:
+    """`sort` gives the parts of a face that are wall and not clutter."""
+    progress("finding surfaces", 0)
+    normals = surfaces.normals(cloud.points)
+    tilt = np.abs(normals[:, 2])
+    upright = (tilt < UPRIGHT) & normals.any(axis=1)
+    storeys = find_storeys(cloud.points[tilt > LEVEL], cloud.points[upright])
+    plans = []
+    for done, storey in enumerate(storeys):
+        progress("finding walls", 0.4 + 0.6 * done / len(storeys))
+        plan = _plan(StoreyPoints(cloud, normals, storey), sort)
+        if plan:
+            plans.append(plan)
+    if not plans:
+        raise BadInput("No walls were found.")
+    return AsBuilt(cloud.origin, cloud.unit, cloud.count, plans, list(cloud.notes))
+
+
+def _plan(points: StoreyPoints, sort: Sorter) -> Plan | None:
+    faces = [part for face in find_faces(points) for part in sort(face)]
+    if not faces:
+        return None
+    indoors = Indoors(points, np.concatenate([_columns(face) for face in faces]))
+    measured, stretches = pair_faces(faces)
+    walls = joints.merge_pieces([*measured, *assume_walls(stretches, measured, points, indoors)])
+    if not walls:
+        return None
+    for wall in walls:
+        _set_height(wall)
+        sides = (-wall.thickness / 2 - 0.8, wall.thickness / 2 + 0.8)
+        wall.is_external = any(
+            indoors.borders_outdoors(wall.axis, wall.start, wall.end, side) for side in sides
+        )
+    corners = joints.join_corners(walls)
+    for wall in walls:
+        wall.openings = find_openings(wall, points)
+    return Plan(points.storey, walls, corners, joints.find_rooms(walls, points))
+
+
+def _columns(face: Face) -> Floats:
+    along = face.start + (np.arange(len(face.seen)) + 0.5) * PIXEL_M
+    return np.asarray(face.line.origin + np.outer(along, face.line.direction))
+
+
+def _set_height(wall: Wall) -> None:
+    """From the floor to the ceiling on the higher side, averaged where the ceiling slopes."""
+    wall.base_z = min(face.base_z for face in wall.faces)
+    width = int(wall.length / PIXEL_M) + 1
+    tops = np.full(width, np.nan)
+    for face in wall.faces:
+        # The ceiling is known to the millimetre, the face's top only to the pixel.
+        top = np.where(
+            np.abs(face.ceiling - face.tops) < 0.3, face.ceiling, face.tops - PIXEL_M / 2
+        )
+        top = np.where(face.tops < 1.9, np.nan, top + face.base_z - wall.base_z)
+        column = np.floor((wall.axis.along(_columns(face)) - wall.start) / PIXEL_M).astype(int)
+        inside = (column >= 0) & (column < width)
+        np.fmax.at(tops, column[inside], top[inside])
+    tops = tops[np.isfinite(tops)]
+    if not len(tops):
+        tops = np.array([max(face.tops.max() for face in wall.faces)])
+    wall.height = float(np.clip(tops, *np.quantile(tops, [0.15, 0.85])).mean())
