@@ -25,25 +25,35 @@ _TOTAL = (
 _EXCEL_ROWS = 1_048_575
 
 
-def read_table(path: Path | str, *, expect: Iterable[str] = (), trim: bool = True) -> pd.DataFrame:
+def read_table(
+    path: Path | str,
+    *,
+    expect: Iterable[str] = (),
+    trim: bool = True,
+    header_optional: bool = False,
+) -> pd.DataFrame:
     """The rows under the header, as text. An empty cell is "", and empty rows are left out.
 
     `expect` holds names that the header may have, which help to find it and the sheet. The index
     is the row number that the user sees. `attrs` carries what `parse_numbers` needs to know.
+    With `header_optional`, a table that has none of those names is taken to have no header.
     """
     name, expect = Path(path).name, tuple(expect)
     best: tuple[Grid, Header] | None = None
-    for grid in read_grids(path):
+    for grid in _grids(path):
         sample = [[cell.strip() for cell in row] for row in grid.cells[:SAMPLE_ROWS].tolist()]
         header = find_header(sample, expect)
         if header and (best is None or _promise(grid, header) > _promise(*best)):
             best = grid, header
     if best is None:
         raise BadInput(f"{name} is empty.")
-    return _table(*best, name, trim)
+    grid, header = best
+    if header_optional and not header.matches:
+        header = Header([""] * len(header.names), last_row=-1, matches=0)
+    return _table(grid, header, name, trim)
 
 
-def read_grids(path: Path | str) -> Iterator[Grid]:
+def _grids(path: Path | str) -> Iterator[Grid]:
     """Every sheet. The content decides the format, since files get renamed."""
     path = Path(path)
     try:
@@ -60,6 +70,13 @@ def read_grids(path: Path | str) -> Iterator[Grid]:
         yield from workbook_grids(data, path.name)
     else:
         yield text_grid(data, path.name)
+
+
+def trimmed(table: pd.DataFrame) -> pd.DataFrame:
+    """Without spaces round the cells."""
+    tidy = pd.DataFrame({name: _trimmed(cells) for name, cells in table.items()})
+    tidy.attrs = table.attrs
+    return tidy
 
 
 def total_rows(table: pd.DataFrame) -> pd.Series:
@@ -112,13 +129,14 @@ def _table(grid: Grid, header: Header, name: str, trim: bool) -> pd.DataFrame:
     _repeat_merged_text(grid, start)
     index = pd.RangeIndex(start + 1, len(grid.cells) + 1)
     cells = pd.DataFrame(grid.cells[start:], index=index, dtype="str")
-    trimmed = cells.apply(_trimmed) if len(cells) else cells
-    filled = (trimmed != "").to_numpy(dtype=bool)
-    repeats = (trimmed == [cell.strip() for cell in grid.cells[header.last_row]]).all(axis=1)
+    tidy = trimmed(cells)
+    filled = (tidy != "").to_numpy(dtype=bool)
+    repeats = (tidy == [cell.strip() for cell in grid.cells[header.last_row]]).all(axis=1)
+    repeats &= start > 0
     _check_shifted(grid, header, filled, name)
     rows = filled.any(axis=1) & ~repeats.to_numpy()
     columns = filled.any(axis=0) | np.array(list(map(bool, header.names)))
-    table = (trimmed if trim else cells).loc[rows, columns]
+    table = (tidy if trim else cells).loc[rows, columns]
     positions = list(table.columns)
     table.columns = _unique([header.names[at] or f"Column {at + 1}" for at in positions])
     stored = _stored_numbers(table, grid, positions)
@@ -161,7 +179,7 @@ def _unique(names: list[str]) -> list[str]:
 
 def _check_shifted(grid: Grid, header: Header, filled: NDArray[np.bool_], name: str) -> None:
     """A separator inside an unquoted cell pushes the rest of its row under the wrong names."""
-    if grid.widths is None:
+    if grid.widths is None or header.last_row < 0:
         return
     width = grid.widths[: header.last_row + 1].max()
     shifted = np.flatnonzero(filled[:, width:].any(axis=1))
