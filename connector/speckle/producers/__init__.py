@@ -1,0 +1,1 @@
+"""Where each authoring tool keeps a wall's data, and the step from elements to the wall table."""
