@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from typing import Annotated
 
-from fastapi import Depends, Path, Request
+from fastapi import Depends, Path, Query, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from connector.speckle.people import Role
+from models.errors import NotFound
 from service.access import Door, Member
 from service.runtime import Service
 
@@ -53,3 +54,23 @@ def _member(role: Role) -> Callable[..., Member]:
 Reviewer = Annotated[Member, Depends(_member(Role.REVIEWER))]
 Contributor = Annotated[Member, Depends(_member(Role.CONTRIBUTOR))]
 Owner = Annotated[Member, Depends(_member(Role.OWNER))]
+
+
+def _projects(
+    door: TheDoor,
+    token: Token,
+    project: Annotated[str | None, Query(description="Left out, all of yours.")] = None,
+) -> list[str]:
+    return [door.member(token, project).project_id] if project else list(door.projects(token))
+
+
+# For lists that may span projects.
+Projects = Annotated[list[str], Depends(_projects)]
+
+
+def member_of_owner(door: Door, token: str, project_id: str, not_found: str) -> Member:
+    """The caller in the project that owns something. An outsider cannot tell that it exists."""
+    try:
+        return door.member(token, project_id)
+    except NotFound:
+        raise NotFound(not_found) from None

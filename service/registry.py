@@ -56,14 +56,16 @@ def add_version(
     *,
     promote: bool = True,
 ) -> Asset:
-    """The same content as the version in use gives that version, and starts nothing."""
+    """Content that the name has had before gives that version again, not a new one."""
     member.require(Role.CONTRIBUTOR, f"add a {kind.noun}")
     identity = {"project_id": member.project_id, "kind": kind, "name": check_name(name)}
     sha256, asset_id = hashlib.sha256(content).hexdigest(), new_id()
     with service.transaction() as session:
-        current = in_use(session, member.project_id, kind, identity["name"])
-        if current and current.sha256 == sha256:
-            return current
+        same = select(Asset).filter_by(**identity, sha256=sha256, deleted_at=None)
+        if asset := session.scalar(same.limit(1)):
+            if promote:
+                _promote(session, asset)
+            return asset
         last = select(func.coalesce(func.max(Asset.number), 0)).filter_by(**identity)
         while not insert_unless_there(
             session,
@@ -79,7 +81,7 @@ def add_version(
             continue  # someone else took that number
         asset = session.get_one(Asset, asset_id)
         if promote:
-            _set_promotion(session, asset, promoted=True)
+            _promote(session, asset)
         return asset
 
 
@@ -131,9 +133,7 @@ def promote(service: Service, member: Member, kind: Kind, name: str, number: int
     member.require(Role.CONTRIBUTOR, f"promote a {kind.noun}")
     asset = get_version(service, member, kind, name, number)
     with service.transaction() as session:
-        current = in_use(session, member.project_id, kind, name)
-        if current is None or current.id != asset.id:
-            _set_promotion(session, asset, promoted=True)
+        _promote(session, asset)
     return asset
 
 
@@ -181,6 +181,12 @@ def _versions(project_id: str, kind: Kind) -> Select[Asset]:
 def _users(session: Session, project_id: str, kind: str, name: str) -> list[Watch]:
     watches = watches_of(session, project_id)
     return [one for one in watches if kind == Kind.ABBREVIATIONS or one.choices.get(kind) == name]
+
+
+def _promote(session: Session, asset: Asset) -> None:
+    current = in_use(session, asset.project_id, Kind(asset.kind), asset.name)
+    if current is None or current.id != asset.id:
+        _set_promotion(session, asset, promoted=True)
 
 
 def _set_promotion(session: Session, asset: Asset, *, promoted: bool) -> None:

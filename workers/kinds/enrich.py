@@ -1,0 +1,113 @@
+"""The main job: pull a version, classify and price its walls, and publish the result."""
+
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from typing import Any
+
+from connector.speckle.projects import Model, Version, ensure_model, find_model, get_model
+from connector.speckle.source import Source, pull
+from models.costing.change import compare
+from models.costing.estimate import Estimate
+from models.errors import BadInput
+from models.progress import Progress
+from service.choices import Configuration
+from service.coding import code_system, code_walls, price_walls
+from service.enrichments import TARGET_PREFIX, configuration_of, find_version, last_published
+from service.estimates import load_estimate
+from service.runtime import Service
+from service.tables import StoredEstimate
+from workers import reports
+from workers.publishing import publish_once
+from workers.running import RunningJob, Skip
+from workers.turns import take_turn
+
+
+def run(service: Service, job: RunningJob) -> dict[str, Any]:
+    model = get_model(service.speckle, job.row.project_id, job.row.model_id or "")
+    version = find_version(service, model, job.row.source_version_id)
+    last = last_published(service, model)
+    take_turn(service, job, model, version, last[0] if last else None)
+    if not version.reference:
+        raise BadInput("Speckle withholds this version, as the workspace's plan limits history.")
+    configuration = configuration_of(service, model, job.row.request)
+
+    with ThreadPoolExecutor(1) as aside:
+        # Every call to Speckle costs it a password check, so this one runs beside the pull.
+        target = aside.submit(find_model, service.speckle, model.project_id, _target_name(model))
+        job.progress("pulling", 0)
+        source = pull(service.speckle, version, service.settings.cache, _within(job, 0, 0.6))
+    with closing(source):
+        estimate = _estimate(service, job, source, version, configuration)
+        before = load_estimate(service, last[0].id) if last else None
+        if last and before and last[0].source_version_id == version.id and job.row.watch_id:
+            _skip_if_unchanged(before, last[1], estimate, configuration)
+        change = before and compare(before, estimate)
+        baseline = configuration.baseline and load_estimate(service, configuration.baseline)
+        result = reports.job_result(
+            estimate, source.notes, change, compare(baseline, estimate) if baseline else None
+        )
+        stored = _stored(job, model, configuration, estimate)
+        if job.row.request.get("dry_run"):
+            with job.transaction() as session:
+                session.merge(stored)
+            return result
+
+        job.progress("publishing", 0.75)
+        costs = configuration.costs_published
+        enriched = target.result() or ensure_model(
+            service.speckle, model.project_id, _target_name(model)
+        )
+        staged = source.stage(
+            estimate.results(costs=costs),
+            reports.root_summary(estimate, costs=costs),
+            model_id=enriched.id,
+            message=reports.version_message(estimate, change, costs=costs),
+        )
+        result["costs_published"] = costs
+        return publish_once(service, job, staged, enriched.id, result, stored)
+
+
+def _target_name(model: Model) -> str:
+    return TARGET_PREFIX + model.name
+
+
+def _within(job: RunningJob, start: float, end: float) -> Progress:
+    return lambda stage, share: job.progress(stage, start + share * (end - start))
+
+
+def _estimate(
+    service: Service, job: RunningJob, source: Source, version: Version, chosen: Configuration
+) -> Estimate:
+    if source.walls.empty:
+        raise Skip(
+            " ".join(["This version has no walls, so nothing was published.", *source.notes])
+        )
+    job.progress("classifying", 0.6)
+    system = code_system(service, chosen, source.walls)
+    codes = code_walls(service, job.member, chosen, source.walls, system)
+    job.progress("estimating", 0.7)
+    made_from = {"model": version.model_name, "version": version.id, "job": job.row.id}
+    return price_walls(service, chosen, source.walls, codes, system, **made_from)
+
+
+def _skip_if_unchanged(
+    before: Estimate, earlier: Configuration, estimate: Estimate, configuration: Configuration
+) -> None:
+    """Decisions belong to the project, and most do not touch every one of its models."""
+    same_but_for_decisions = earlier.model_copy(update={"decisions": configuration.decisions})
+    if same_but_for_decisions == configuration and before.walls.equals(estimate.walls):
+        raise Skip("The result is the same as the one that is published.")
+
+
+def _stored(
+    job: RunningJob, model: Model, configuration: Configuration, estimate: Estimate
+) -> StoredEstimate:
+    return StoredEstimate(
+        job_id=job.row.id,
+        project_id=model.project_id,
+        model_id=model.id,
+        model_name=model.name,
+        configuration=configuration.model_dump(mode="json"),
+        summary=estimate.summary(),
+        content=estimate.to_bytes(),
+    )
