@@ -7,7 +7,6 @@ from typing import Any
 
 from connector.sandbox.access import Caller, Refusal
 from connector.sandbox.fields import Fields, Input, find_model, find_version
-from connector.sandbox.storage import SIZE_LIMIT
 from connector.sandbox.state import (
     PERSONAL_SCOPES,
     App,
@@ -19,6 +18,7 @@ from connector.sandbox.state import (
     Webhook,
     timestamp,
 )
+from connector.sandbox.storage import SIZE_LIMIT
 
 field = Fields()
 
