@@ -1,4 +1,4 @@
-"""An invented office building of any size, and revisions of it. The same seed gives the same one."""
+"""An invented office building of any size, and revisions of it. One seed gives one building."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -13,7 +13,7 @@ from connector.sandbox.floor_plans import BAY, STOREY_HEIGHT, Placement, Point
 
 DEMO_RATES = Path(__file__).with_name("demo_rates.csv")
 
-_WALLS_PER_BAY = 9.7  # on one storey, on average
+_WALLS_PER_BAY = 10.6  # on one storey, on average
 _WING_SPACING = 30_000
 _FIRST_NUMBER = 300_000
 
@@ -55,7 +55,7 @@ class Building:
 
 
 def generate(walls: int = 300, seed: int = 0) -> Building:
-    """A building of about that many walls. From 100 on it has a basement, a yard and every type."""
+    """A building of about that many walls. From 100 on it has a basement and a yard."""
     random = Random(seed)
     document_id = str(UUID(int=random.getrandbits(128), version=4))
     storeys = min(8, max(1, round((walls / 20) ** 0.5)))
