@@ -11,6 +11,7 @@ import pandas as pd
 from pydantic import BaseModel, ConfigDict, Field
 
 from connector.files import rate_facts
+from connector.files.grids import text_grid
 from connector.files.numbers import are_numbers
 from connector.files.rate_columns import HEADER_WORDS, match_columns
 from connector.files.rate_rows import (
@@ -22,7 +23,8 @@ from connector.files.rate_rows import (
     check_together,
     in_words,
 )
-from connector.files.tables import read_grids, read_table, write_table
+from connector.files.tables import read_table, write_table
+from connector.files.workbooks import is_workbook, workbook_grids
 from models.costing.estimate import Estimate
 from models.costing.money import rounded
 from models.costing.rates import SAMPLE_NOTICE, SAYS_SAMPLE, Rate, RateBook
@@ -53,6 +55,14 @@ class ImportOptions(BaseModel):
 
 
 AS_WRITTEN = ImportOptions()
+
+
+def import_options(**typed: object) -> ImportOptions:
+    """From what a person typed into a command or a form."""
+    try:
+        return ImportOptions.model_validate(typed)
+    except ValueError as error:
+        raise BadInput(f"{in_words(error)}.") from None
 
 
 @dataclass
@@ -181,7 +191,9 @@ def _facts(
 def _title(path: Path, table: pd.DataFrame) -> str:
     if table.empty or table.index[0] <= 2:
         return ""
-    above = next(read_grids(path)).cells[: table.index[0] - 2].tolist()
+    data = path.read_bytes()
+    grid = next(workbook_grids(data, "")) if is_workbook(data) else text_grid(data, "")
+    above = grid.cells[: table.index[0] - 2].tolist()
     return "\n".join(" ".join(filter(None, row)) for row in above)
 
 

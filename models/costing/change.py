@@ -44,7 +44,7 @@ class Change:
     causes: dict[str, Decimal]  # empty when there is no difference to explain
     counts: dict[str, int]  # walls per cause; one wall may be both resized and repriced
     area_difference_m2: float
-    walls: pd.DataFrame  # one row per changed wall and cause
+    walls: pd.DataFrame  # one row per changed wall and cause, the largest amounts first
     partial_publish: str | None
     currency_changed: bool
     sample_rates: bool
@@ -129,7 +129,7 @@ def _causes(walls: pd.DataFrame, counts: dict[str, int], total: Decimal) -> dict
 def _changed_walls(before: Estimate, after: Estimate, *, with_money: bool) -> pd.DataFrame:
     old = before.walls[before.walls.status != "excluded"]
     new = after.walls[after.walls.status != "excluded"]
-    earlier = pd.Index(old.element_id).get_indexer(new.element_id)
+    earlier = _keys(old).get_indexer(_keys(new))
     is_gone = np.ones(len(old), dtype=bool)
     is_gone[earlier[earlier >= 0]] = False
     was, now = old.iloc[earlier[earlier >= 0]], new[earlier >= 0]
@@ -145,7 +145,17 @@ def _changed_walls(before: Estimate, after: Estimate, *, with_money: bool) -> pd
     old_rows, new_rows, amounts = map(np.concatenate, zip(*found.values(), strict=True))
     causes = np.repeat(list(found), [len(money) for _, _, money in found.values()])
     walls = _side_by_side(before.walls, old_rows, after.walls, new_rows)
-    return walls.assign(cause=causes, amount=amounts if with_money else np.nan)
+    walls = walls.assign(cause=causes, amount=amounts if with_money else np.nan)
+    return walls.sort_values("amount", key=np.abs, ascending=False, kind="stable")
+
+
+def _keys(walls: pd.DataFrame) -> pd.Index:
+    """A schedule may have no ids. Its row numbers shift, so its walls are known by their looks."""
+    if not walls.element_id.str.startswith("row ").all():
+        return pd.Index(walls.element_id)
+    looks = walls.type_name + "|" + walls.storey.fillna("")
+    looks += "|" + walls.area_m2.round(3).astype("str").fillna("")
+    return pd.Index(looks + "|" + looks.groupby(looks).cumcount().astype("str"))
 
 
 def _steps(
@@ -210,7 +220,7 @@ def _reprice(before: Estimate, after: Estimate, walls: pd.DataFrame) -> Any:
 
 
 def _side_by_side(old: pd.DataFrame, old_rows: Any, new: pd.DataFrame, new_rows: Any) -> Any:
-    columns = {}
+    columns: dict[str, pd.Series] = {}
     for name in ("element_id", "object_id", "type_name", "storey", "code", "area_m2", "cost"):
         was = pd.Series(old[name].array.take(old_rows, allow_fill=True))
         now = pd.Series(new[name].array.take(new_rows, allow_fill=True))

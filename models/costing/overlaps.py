@@ -142,7 +142,7 @@ def _neighbours(boxes: _Boxes) -> Iterator[tuple[Positions, Positions]]:
 
 
 def _shared_face(own: _Boxes, other: _Boxes) -> tuple[Floats, Floats, Floats, Floats]:
-    """Left, right, bottom and top of what the other wall covers, from the own wall's centre foot."""
+    """Left, right, bottom and top of what the other covers, from the own wall's centre foot."""
     along = (other.x - own.x) * np.cos(own.angle) + (other.y - own.y) * np.sin(own.angle)
     left = np.maximum(-own.length / 2, along - other.length / 2)
     right = np.minimum(own.length / 2, along + other.length / 2)
