@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +12,11 @@ import httpx
 import pytest
 
 from api.server import listen, serving
+from connector.sandbox.building import DEMO_RATES
+from connector.sandbox.publishing import publish
+from connector.speckle.client import Speckle
+from service.access import operator
+from service.rate_books import import_rate_book
 from service.runtime import Service
 from service.settings import Settings
 
@@ -41,6 +47,18 @@ class Team:
         self.sandbox.set_role(project, self.wythe, "stream:contributor")
         return project
 
+    def url(self, model="architecture", project=None):
+        project = project or self.project
+        return self.sandbox.model_url(project, self.sandbox.add_model(project, model))
+
+    def publish(self, building, model="architecture", project=None, **options):
+        with closing(Speckle(self.sandbox.url, self.owner.token)) as speckle:
+            return publish(speckle, project or self.project, model, building, **options)
+
+    def enriched(self, model="architecture", project=None):
+        """The enriched versions, oldest first."""
+        return self.sandbox.versions(project or self.project, f"enriched/{model}")[::-1]
+
 
 @dataclass
 class Running:
@@ -65,6 +83,19 @@ class Running:
             return seen["state"] not in ("queued", "running") and seen
 
         return until(job, f"the end of job {job_id}")
+
+    def settled(self, user, count):
+        """The user's jobs, oldest first, once there are that many and all have ended."""
+
+        def jobs():
+            seen = self.ok(user, "GET", "jobs", params={"limit": 1000})["items"][::-1]
+            is_idle = all(job["state"] not in ("queued", "running") for job in seen)
+            return is_idle and len(seen) >= count and seen
+
+        return until(jobs, f"the end of {count} jobs")
+
+    def add_rates(self, project, path=DEMO_RATES):
+        return import_rate_book(self.service, operator(project), path, "office").name
 
 
 @pytest.fixture(autouse=True)
@@ -91,17 +122,23 @@ def service(own_home):
         yield service
 
 
-@pytest.fixture
-def wythe(team):
+@contextmanager
+def running(**settings):
     """The embedded service, as `wythe serve` runs it."""
     with listen("127.0.0.1", 0) as listener:
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         with (
-            Service(Settings(public_url=url, **QUICK)) as service,
+            Service(Settings(**QUICK | {"public_url": url} | settings)) as service,
             serving(service, listener),
             httpx.Client(base_url=url, timeout=120) as http,
         ):
             yield Running(url, service, http)
+
+
+@pytest.fixture
+def wythe(team):
+    with running() as wythe:
+        yield wythe
 
 
 @pytest.fixture

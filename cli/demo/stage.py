@@ -1,0 +1,79 @@
+"""Setting the demo up, and playing the architect who publishes."""
+
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from pydantic import SecretStr
+
+from api.server import listen, serving
+from connector.sandbox.building import DEMO_RATES, Building
+from connector.sandbox.publishing import publish
+from connector.sandbox.server import Sandbox
+from connector.sandbox.state import User
+from models.errors import WytheError
+from service.access import Door, Member
+from service.jobs import list_jobs
+from service.rate_books import import_rate_book
+from service.runtime import Service
+from service.settings import Settings
+from service.tables import UNFINISHED, Job, State
+from service.watches import start_watch
+
+MODEL = "architecture"
+PATIENCE_S = 120
+
+
+@dataclass(frozen=True)
+class Stage:
+    url: str
+    sandbox: Sandbox
+    service: Service
+    user: User
+    member: Member
+
+    def commit(self, building: Building) -> Job:
+        """Publish a version, and wait for the job that its webhook starts."""
+        speckle, project_id = self.service.speckle.as_user(self.user.token), self.member.project_id
+        version = publish(speckle, project_id, MODEL, building)
+        deadline = time.monotonic() + PATIENCE_S
+        while time.monotonic() < deadline:
+            jobs, _ = list_jobs(self.service, [project_id], source_version_id=version.id)
+            if jobs and jobs[0].state == State.SUCCEEDED:
+                return jobs[0]
+            if jobs and jobs[0].state not in UNFINISHED:
+                raise WytheError(f"The demo's job {jobs[0].state}: {jobs[0].message}")
+            time.sleep(0.02)
+        raise WytheError(f"The demo's job did not end within {PATIENCE_S} s.")
+
+
+@contextmanager
+def set_stage(port: int) -> Iterator[Stage]:
+    with ExitStack() as running:
+        listener = running.enter_context(listen("127.0.0.1", port))
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        home = running.enter_context(
+            TemporaryDirectory(prefix="wythe-demo-", ignore_cleanup_errors=True)
+        )
+        sandbox = running.enter_context(Sandbox())
+        user, account = sandbox.add_user("Demo user"), sandbox.add_user("Wythe")
+        project_id = sandbox.add_project(user, "Demo office building")
+        sandbox.set_role(project_id, account, "contributor")
+        # Not read from the environment: the demo must never touch a real server or database.
+        settings = Settings.model_construct(
+            speckle_url=sandbox.url,
+            speckle_token=SecretStr(account.token),
+            home=Path(home),
+            public_url=url,
+            settle_s=5,
+        )
+        service = running.enter_context(Service(settings))
+        running.enter_context(serving(service, listener))
+
+        member = Door(service).member(user.token, project_id)
+        rates = import_rate_book(service, member, DEMO_RATES, "invented demo rates")
+        start_watch(service, member, sandbox.add_model(project_id, MODEL), {"rates": rates.name})
+        yield Stage(url, sandbox, service, user, member)
