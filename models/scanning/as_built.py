@@ -19,7 +19,7 @@ from models.walls import SEPARATOR, wall_table
 _ASSUMED = {
     "same wall": "taken from where the same wall was seen from both sides",
     "reveals": "taken from the depth of its openings",
-    "similar walls": "taken from the partitions that were seen from both sides",
+    "similar walls": "taken from similar walls of the storey",
     "default": "a usual size",
 }
 

@@ -10,7 +10,7 @@ from models.scanning.faces import PIXEL_M, Face
 
 _UNDER_CEILING_M = 0.25
 _ABOVE_FURNITURE_M = 2.5
-_DOOR_HEAD_M = 2.45
+_DOOR_HEAD_M = 2.25
 _LONGEST_LINTEL_M = 2.5
 
 
@@ -22,7 +22,7 @@ def wall_parts(face: Face) -> list[Face]:
     parts = []
     for (columns,) in ndimage.find_objects(ndimage.label(bridged)[0]):
         part = _part(face, columns)
-        if part.length >= 0.2 and _comes_down(part):
+        if part.length >= 0.2 and (_comes_down(part) or _heads_glazing(part)):
             parts.append(part)
     return parts
 
@@ -43,7 +43,9 @@ def _is_under_glazing(face: Face, reaching: Mask) -> Mask:
 
 
 def _covered(face: Face) -> Floats:
-    return np.asarray(face.seen.sum(axis=1) * PIXEL_M)
+    """How much of each column was seen, without the slab's edge in a stairwell."""
+    above_ceiling = np.arange(face.seen.shape[1]) * PIXEL_M > face.ceiling[:, None]
+    return np.asarray((face.seen & ~above_ceiling).sum(axis=1) * PIXEL_M)
 
 
 def _comes_down(face: Face) -> bool:
@@ -52,14 +54,27 @@ def _comes_down(face: Face) -> bool:
     standing = ((within_reach >= 0.3) & (_covered(face) >= 1.0)).sum() * PIXEL_M
     if standing >= max(0.2, 0.1 * face.length):
         return True
-    lowest = np.median(face.seen.argmax(axis=1)) * PIXEL_M
-    is_lintel = lowest < _DOOR_HEAD_M - 0.2 and np.median(_covered(face)) >= 0.25
-    return bool(is_lintel and 0.6 < face.length < _LONGEST_LINTEL_M)
+    low, high = np.quantile(face.seen.argmax(axis=1), [0.3, 0.8]) * PIXEL_M
+    is_lintel = low > 1.8 and high < min(_DOOR_HEAD_M, low + 0.15)
+    return bool(
+        is_lintel and np.median(_covered(face)) > 0.25 and 0.6 < face.length < _LONGEST_LINTEL_M
+    )
+
+
+def _heads_glazing(face: Face) -> bool:
+    """A strip under the ceiling with nothing beyond it is a facade, and not a beam."""
+    hangs = face.seen.argmax(axis=1) * PIXEL_M < face.ceiling - 0.08
+    return bool(face.length > 1 and (face.at_edge & hangs).mean() > 0.6)
 
 
 def _part(face: Face, columns: slice) -> Face:
     start = face.start + columns.start * PIXEL_M
     end = min(face.start + columns.stop * PIXEL_M, face.end)
     return replace(
-        face, start=start, end=end, seen=face.seen[columns], ceiling=face.ceiling[columns]
+        face,
+        start=start,
+        end=end,
+        seen=face.seen[columns],
+        ceiling=face.ceiling[columns],
+        at_edge=face.at_edge[columns],
     )

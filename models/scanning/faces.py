@@ -1,25 +1,27 @@
 """Upright flat surfaces of a storey: how high they reach, and on which side the room is."""
 
 from dataclasses import dataclass
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import ndimage
-from scipy.spatial import cKDTree
 
-from models.scanning.cloud import UNKNOWN_STATION, Cloud, Floats, Ints, Mask
+from models.scanning.cloud import Floats, Ints, Mask
 from models.scanning.lines import Line, find_runs, fit_line
-from models.scanning.storeys import HEADROOM_M, Storey, tile_keys
+from models.scanning.sides import side_of_floor, side_of_more_points, side_of_stations
+from models.scanning.storey_points import StoreyPoints
+from models.scanning.surfaces import LEVEL, UPRIGHT
+
+Span = tuple[float, float]
 
 PIXEL_M = 0.1
-LEVEL, UPRIGHT = 0.8, 0.3  # the least and the most that a normal points up
 _LEAST_POINTS = 20
-_SLOPING = 0.5  # a ceiling may slope up to 60 degrees
-_BESIDE_M = 0.5
+_LONG_M = 2.0
 
 
 @dataclass(frozen=True)
 class Face:
-    """`line.left` points into the room, where the scan shows which side that is."""
+    """`line.left` points into the room, which is a guess unless `side_known`."""
 
     line: Line
     start: float
@@ -28,6 +30,8 @@ class Face:
     base_z: float
     seen: Mask  # the elevation in pixels: columns from `start`, rows from `base_z`
     ceiling: Floats  # above `base_z`, in front of each column; NaN where there is none
+    at_edge: Mask  # the columns that have a ceiling in front and none behind
+    spanned: tuple[Span, ...] = ()  # where only the edge of the ceiling shows the wall
 
     @property
     def length(self) -> float:
@@ -39,76 +43,76 @@ class Face:
         return np.asarray((self.seen * np.arange(1, self.seen.shape[1] + 1)).max(axis=1) * PIXEL_M)
 
 
-class StoreyPoints:
-    """The points from one floor to the next, to be looked up by their place on the plan."""
-
-    def __init__(self, cloud: Cloud, normals: Floats, storey: Storey) -> None:
-        z = cloud.points[:, 2]
-        inside = (z > storey.floor_z - 0.6) & (z < storey.top_z - 0.1) & normals.any(axis=1)
-        self.storey = storey
-        self.points, self.normals = cloud.points[inside], normals[inside]
-        self.weights, self.station = cloud.weights[inside], cloud.station[inside]
-        self.stations = cloud.stations
-        self.heights = self.points[:, 2] - storey.floor_z
-        self.tilt = np.abs(self.normals[:, 2])
-        keys = tile_keys(self.points, _BESIDE_M)
-        self._by_tile = np.argsort(keys, kind="stable")
-        self._keys = keys[self._by_tile]
-        overhead = self.points[(self.tilt > _SLOPING) & (self.heights > HEADROOM_M)]
-        self.overhead = _highest_per_tile(overhead)
-        self._overhead = cKDTree(self.overhead[:, :2])
-
-    def beside(self, line: Line, start: float, end: float, reach: float) -> Ints:
-        """The points within `reach` of a stretch of line."""
-        step = _BESIDE_M / 2
-        along, across = np.meshgrid(
-            np.arange(start - step, end + 2 * step, step),
-            np.arange(-reach - step, reach + 2 * step, step),
-        )
-        probes = line.origin + np.outer(along, line.direction) + np.outer(across, line.left)
-        tiles = np.unique(tile_keys(probes, _BESIDE_M))
-        spans = zip(*(self._keys.searchsorted(tiles, s) for s in ("left", "right")), strict=True)  # type: ignore[call-overload]
-        near = np.concatenate([self._by_tile[first:last] for first, last in spans])
-        points = self.points[near]
-        place = line.along(points)
-        return near[(place >= start) & (place <= end) & (np.abs(line.across(points)) <= reach)]
-
-    def ceiling_over(self, places: Floats) -> Floats:
-        distance, nearest = self._overhead.query(places, distance_upper_bound=1.0)
-        return np.where(np.isfinite(distance), np.append(self.overhead[:, 2], 0)[nearest], np.nan)
-
-
-def _highest_per_tile(points: Floats) -> Floats:
-    points = points[np.argsort(-points[:, 2])]
-    return points[np.unique(tile_keys(points, 0.2), return_index=True)[1]]
-
-
 def find_faces(storey: StoreyPoints) -> list[Face]:
     upright = np.flatnonzero((storey.tilt < UPRIGHT) & (storey.heights > 0.05))
     if len(upright) < _LEAST_POINTS:
         return []
+    found = find_runs(storey.points[upright], storey.normals[upright], storey.tolerance)
+    runs = [
+        _Run.fitted(storey, line, upright[members])
+        for line, members in found
+        if len(members) >= _LEAST_POINTS and np.ptp(storey.heights[upright[members]]) > 0.08
+    ]
+    long = [run.line.direction for run in runs if run.length > _LONG_M]
     faces = []
-    for line, members in find_runs(storey.points[upright], storey.normals[upright]):
-        if len(members) >= _LEAST_POINTS and np.ptp(storey.heights[upright[members]]) > 0.2:
-            faces.append(_face(storey, line, upright[members]))
+    for run in runs:
+        line = _squared(run, np.reshape(long, (-1, 2)), storey.tolerance)
+        if line:
+            faces.append(_face(storey, line, run.members))
     return faces
 
 
+class _Run(NamedTuple):
+    line: Line
+    members: Ints
+    length: float
+
+    @classmethod
+    def fitted(cls, storey: StoreyPoints, line: Line, members: Ints) -> Self:
+        line = _refitted(
+            line, storey.points[members, :2], storey.weights[members], storey.tolerance
+        )
+        return cls(line, members, float(np.ptp(line.along(storey.points[members]))))
+
+
+def _squared(run: _Run, long: Floats, tolerance: float) -> Line | None:
+    """A short run takes the direction of a long one, or its square, where its points allow.
+
+    A very short one that fits none is the corner of something.
+    """
+    if run.length > _LONG_M or not len(long):
+        return run.line
+    choices = np.concatenate([long, long[:, ::-1] * [-1, 1]])
+    swing = np.abs(choices @ run.line.left) * run.length / 2
+    if swing.min() < tolerance:
+        return Line(run.line.origin, choices[np.argmax(swing <= swing.min() + 0.003)])
+    return run.line if run.length > 0.7 else None
+
+
 def _face(storey: StoreyPoints, line: Line, members: Ints) -> Face:
-    line = _refitted(line, storey.points[members, :2], storey.weights[members])
-    side = _side_of_stations(storey, line, members) or _side_of_floor(storey, line, members)
-    if side < 0:
+    side = side_of_stations(storey, line, members) or side_of_floor(storey, line, members)
+    if (side or side_of_more_points(storey, line, members)) < 0:
         line = Line(line.origin, -line.direction)
     along = line.along(storey.points[members])
     start, end = float(along.min()) - 0.03, float(along.max()) + 0.03
-    near = storey.beside(line, start, end, _BESIDE_M)
+    return face_between(storey, line, start, end, side_known=side != 0)
+
+
+def face_between(
+    storey: StoreyPoints, line: Line, start: float, end: float, *, side_known: bool
+) -> Face:
+    near = storey.beside(line, start, end, 0.5)
     base_z = _floor_in_front(storey, line, near)
-    # The run left out the points that bend round edges, and those under a crossing beam.
-    on_face = near[(np.abs(line.across(storey.points[near])) < 0.03) & (storey.tilt[near] < LEVEL)]
-    seen = elevation(line, start, end, base_z, storey.points[np.union1d(members, on_face)])
+    on_plane = np.abs(line.across(storey.points[near])) < storey.tolerance
+    facing = np.abs(storey.normals[near, :2] @ line.left) > 0.6
+    seen = elevation(line, start, end, base_z, storey.points[near[on_plane & facing]])
     columns = start + (np.arange(len(seen)) + 0.5) * PIXEL_M
-    in_front = line.at(0, 0.3 * abs(side)) + np.outer(columns, line.direction)
-    return Face(line, start, end, side != 0, base_z, seen, storey.ceiling_over(in_front) - base_z)
+    places = line.origin + np.outer(columns, line.direction)
+    ceiling = storey.ceiling_over(places + 0.3 * line.left) - base_z
+    roofed = [
+        np.isfinite(storey.ceiling_over(places + way * 1.1 * line.left, 0.45)) for way in (1, -1)
+    ]
+    return Face(line, start, end, side_known, base_z, seen, ceiling, roofed[0] & ~roofed[1])
 
 
 def elevation(line: Line, start: float, end: float, base_z: float, points: Floats) -> Mask:
@@ -121,49 +125,13 @@ def elevation(line: Line, start: float, end: float, base_z: float, points: Float
     return np.asarray(ndimage.binary_closing(np.pad(seen, 1), np.ones((3, 3)))[1:-1, 1:-1])
 
 
-def _refitted(line: Line, points: Floats, weights: Floats) -> Line:
+def _refitted(line: Line, points: Floats, weights: Floats, tolerance: float) -> Line:
     """Let skirting boards, frames and pictures pull on the line less and less."""
     # A cube that only caught the surface's noise holds few points, and should count for little.
     weights = np.minimum(weights, np.median(weights) * 2)
-    for tolerance in (0.02, 0.012):
-        line = fit_line(points, weights / (1 + (line.across(points) / tolerance) ** 2) ** 2)
+    for scale in (0.6 * tolerance, 0.35 * tolerance):
+        line = fit_line(points, weights / (1 + (line.across(points) / scale) ** 2) ** 2)
     return line
-
-
-def _side_of_stations(storey: StoreyPoints, line: Line, members: Ints) -> int:
-    station = storey.station[members]
-    station = station[station != UNKNOWN_STATION]
-    vote = np.sign(line.across(storey.stations[station])).sum()
-    return int(np.sign(vote)) if abs(vote) > len(members) / 2 else 0
-
-
-def _side_of_floor(storey: StoreyPoints, line: Line, members: Ints) -> int:
-    """Floor and ceiling come right up to the room's side of a face, and not to its back."""
-    along = line.along(storey.points[members])
-    near = storey.beside(line, along.min(), along.max(), _BESIDE_M)
-    points = storey.points[near]
-    across = line.across(points)
-    strip = ((line.along(points) - along.min()) / 0.2).astype(int)
-    level = (storey.tilt[near] > _SLOPING) & (storey.heights[near] > -0.1)
-    parallel = np.abs(storey.normals[near, :2] @ line.left) > 0.9
-    low = storey.heights[near] < HEADROOM_M
-
-    def nearest(chosen: Mask, side: int, beyond: float = 0.01) -> Floats:
-        chosen = chosen & (side * across > beyond)
-        distances = np.full(strip.max() + 1, np.inf)
-        np.minimum.at(distances, strip[chosen], side * across[chosen])
-        return distances
-
-    vote = 0.0
-    for chosen, weight in ((level & low, 1.5), (level & ~low, 1.0)):
-        gaps = []
-        for side in (1, -1):
-            gap = nearest(chosen, side)
-            # A floor beyond the wall's other face says nothing of this one.
-            gap[gap > nearest(parallel & (low if weight > 1 else ~low), side, 0.05)] = np.inf
-            gaps.append(gap)
-        vote += weight * ((gaps[0] + 0.03 < gaps[1]).sum() - (gaps[1] + 0.03 < gaps[0]).sum())
-    return int(np.sign(vote)) if abs(vote) > 0.15 * (strip.max() + 1) else 0
 
 
 def _floor_in_front(storey: StoreyPoints, line: Line, near: Ints) -> float:

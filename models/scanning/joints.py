@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from models.scanning.faces import StoreyPoints
 from models.scanning.found import Wall
 from models.scanning.lines import Line
 from models.scanning.pairing import project
+from models.scanning.storey_points import StoreyPoints
 
 _IN_LINE = np.cos(np.radians(3))
 _CROSSING = np.cos(np.radians(15))
@@ -68,6 +68,8 @@ def _without_hidden(walls: list[Wall]) -> list[Wall]:
     tree = shapely.STRtree(prints)
     kept = []
     for index, wall in enumerate(walls):
+        if wall.length < max(0.3, 1.5 * wall.thickness):  # a column
+            continue
         stronger = [
             walls[at].footprint(0.06) for at in tree.query(wall.footprint(0.1)) if at < index
         ]

@@ -10,7 +10,6 @@ from models.scanning.cloud import CELL_M, Floats, Ints
 from models.scanning.solids import left_of
 from models.scanning.storeys import tile_keys
 
-_OFF_LINE_M = 0.035
 _GAP_M = 0.45  # a run goes on behind the end of a cross wall
 _SAME_WAY = np.cos(np.radians(25))
 _LEAST_LENGTH_M = 0.2
@@ -45,9 +44,9 @@ def fit_line(points: Floats, weights: Floats) -> Line:
     return Line(centre, np.array([np.cos(angle), np.sin(angle)]))
 
 
-def find_runs(points: Floats, normals: Floats) -> Iterator[tuple[Line, Ints]]:
+def find_runs(points: Floats, normals: Floats, tolerance: float) -> Iterator[tuple[Line, Ints]]:
     """Each run's line, and which of the points lie on it. The best-seen runs come first."""
-    plan = _Plan(points, normals)
+    plan = _Plan(points, normals, tolerance)
     for seed in np.argsort(-plan.weights * plan.agreement, kind="stable"):
         if plan.free[seed] and not plan.tried[seed] and plan.weights[seed] >= _LEAST_POINTS:
             line, cells = plan.grow(seed)
@@ -60,7 +59,8 @@ def find_runs(points: Floats, normals: Floats) -> Iterator[tuple[Line, Ints]]:
 class _Plan:
     """The points gathered into small squares, since a wall's points stand above one another."""
 
-    def __init__(self, points: Floats, normals: Floats) -> None:
+    def __init__(self, points: Floats, normals: Floats, tolerance: float) -> None:
+        self._tolerance = tolerance
         _, cell, counts = np.unique(
             tile_keys(points, CELL_M), return_inverse=True, return_counts=True
         )
@@ -100,7 +100,7 @@ class _Plan:
 
     def _on_line(self, line: Line, reach: float) -> Ints:
         near = np.array(self._tree.query_ball_point(line.origin, reach, return_sorted=False), int)
-        near = near[self.free[near] & (np.abs(line.across(self.places[near])) < _OFF_LINE_M)]
+        near = near[self.free[near] & (np.abs(line.across(self.places[near])) < self._tolerance)]
         near = near[np.abs(self.directions[near] @ line.direction) > _SAME_WAY]
         if not len(near):
             return near

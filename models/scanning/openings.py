@@ -3,36 +3,55 @@
 A cupboard's shadow is a hole too, but nothing is seen inside the wall there.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 from scipy import ndimage
 
 from models.scanning.cloud import Floats, Mask
-from models.scanning.faces import PIXEL_M, StoreyPoints, elevation
+from models.scanning.faces import PIXEL_M, elevation
 from models.scanning.found import Opening, Wall
+from models.scanning.pairing import project
+from models.scanning.storey_points import StoreyPoints
 
 _SMALLEST_M = 0.3
-_ON_FACE_M = 0.025
 _THRESHOLD_M = 0.15  # an opening that starts lower starts at the floor
 
 
 def find_openings(wall: Wall, storey: StoreyPoints) -> list[Opening]:
-    half = wall.thickness / 2
-    near = storey.beside(wall.axis, wall.start, wall.end, half + _ON_FACE_M)
+    half, skin = wall.thickness / 2, 0.75 * storey.tolerance
+    near = storey.beside(wall.axis, wall.start, wall.end, half + skin)
     above = storey.points[near, 2] - wall.base_z
     near = near[(above > -0.05) & (above < wall.height + 0.05)]
     points = storey.points[near]
     across = wall.axis.across(points)
     flat = np.abs(storey.normals[near, :2] @ wall.axis.left) > 0.7
-    on_face = flat & (np.abs(across) > half - _ON_FACE_M)
+    on_face = flat & (np.abs(across) > half - skin)
     if not wall.is_measured:  # its far side is a guess
         on_face &= across * wall.axis.across(wall.faces[0].line.origin) >= 0
-    inner = np.abs(across) < max(half - _ON_FACE_M, half / 2)
+    inner = np.abs(across) < half - skin
     seen = elevation(wall.axis, wall.start, wall.end, wall.base_z, points[on_face])
     seen = np.pad(seen, ((0, 0), (0, max(0, int(wall.height / PIXEL_M) - seen.shape[1]))))
     reveals = np.column_stack([wall.axis.along(points) - wall.start, points[:, 2] - wall.base_z])
     holes, count = ndimage.label(ndimage.binary_opening(~seen, np.ones((3, 3))))
     found = (_framed(holes == hole, reveals[inner], wall) for hole in range(1, count + 1))
-    return [opening for opening in found if opening]
+    openings = [opening for opening in found if opening]
+    return sorted([*openings, *_spanned(wall, seen, openings)])
+
+
+def _spanned(wall: Wall, seen: Mask, framed: list[Opening]) -> Iterator[Opening]:
+    """Glass up to the ceiling may have no reveals, and is no wall for all that."""
+    taken = [(opening.start, opening.end) for opening in framed]
+    for face in wall.faces:
+        for span in face.spanned:
+            start, end = np.clip(project(span, face.line, wall.axis), wall.start, wall.end)
+            if end - start < _SMALLEST_M or any(a < end and start < b for a, b in taken):
+                continue
+            columns = slice(*((np.array([start, end]) - wall.start) / PIXEL_M).astype(int))
+            empty = np.flatnonzero(seen[columns].mean(axis=0) < 0.3) * PIXEL_M
+            if len(empty) * PIXEL_M > _SMALLEST_M:
+                taken.append((start, end))
+                yield Opening(start, end, empty[0], min(empty[-1] + PIXEL_M, wall.height))
 
 
 def _framed(hole: Mask, reveals: Floats, wall: Wall) -> Opening | None:
@@ -44,7 +63,6 @@ def _framed(hole: Mask, reveals: Floats, wall: Wall) -> Opening | None:
     (start, sill), (end, head) = np.quantile(rim, [0.01, 0.99], axis=0)
     if min(end - start, head - sill) < _SMALLEST_M:
         return None
-    # A sill above the scanner or a jamb turned from it is not seen: the hole shows where it is.
     (left, bottom), (right, top) = np.round(
         np.array([[start, sill], [end, head]]) / PIXEL_M
     ).astype(int)

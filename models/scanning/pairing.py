@@ -5,16 +5,14 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from models.scanning.faces import Face
+from models.scanning.faces import Face, Span
 from models.scanning.found import Stretch, Wall
 from models.scanning.lines import Line
 
-THINNEST_M, THICKEST_M = 0.045, 0.75
+THICKEST_M = 0.7
 _PARALLEL = np.cos(np.radians(4))
 _LEAST_SHARED_M = 0.15
 _UNSEEN_END_M = 0.8  # as far as a cross wall can hide one face
-
-Span = tuple[float, float]
 
 
 class _Pair(NamedTuple):
@@ -23,11 +21,11 @@ class _Pair(NamedTuple):
     other: int
 
 
-def pair_faces(faces: list[Face]) -> tuple[list[Wall], list[Stretch]]:
+def pair_faces(faces: list[Face], tolerance: float) -> tuple[list[Wall], list[Stretch]]:
     """The walls that were seen from both sides, and what is left of the faces."""
     free = [[(face.start, face.end)] for face in faces]
     walls = []
-    for _, one, other in sorted(_candidates(faces)):
+    for _, one, other in sorted(_candidates(faces, 1.4 * tolerance)):
         first, second = faces[one], faces[other]
         opposite = [project(span, second.line, first.line) for span in free[other]]
         for span in _shared(free[one], opposite):
@@ -43,7 +41,7 @@ def project(span: Span, source: Line, target: Line) -> Span:
     return first, last
 
 
-def _candidates(faces: list[Face]) -> list[_Pair]:
+def _candidates(faces: list[Face], thinnest: float) -> list[_Pair]:
     traces = [shapely.LineString([f.line.at(f.start), f.line.at(f.end)]) for f in faces]
     if not traces:
         return []
@@ -62,7 +60,7 @@ def _candidates(faces: list[Face]) -> list[_Pair]:
         second_faces_away = (
             offset * (first.line.left @ second.line.left) > 0 or not second.side_known
         )
-        if first_faces_away and second_faces_away and THINNEST_M < abs(offset) < THICKEST_M:
+        if first_faces_away and second_faces_away and thinnest < abs(offset) < THICKEST_M:
             pairs.append(_Pair(abs(offset), one, other))
     return pairs
 

@@ -1,8 +1,10 @@
 """Where a surveyor would set up the scanner: in each room, until every spot is in sight."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
 import numpy as np
+import shapely
 
 from models.errors import BadInput
 from models.measuring import Shape
@@ -22,14 +24,15 @@ _BEARINGS = 16
 def place_stations(shapes: Sequence[Shape], random: np.random.Generator) -> Floats:
     scene = Scene(shapes)
     spots = _spots_on_level_surfaces(shapes, random) + TRIPOD_M * UP
+    spots = spots[np.abs(scene.cast(spots, -UP).distance - TRIPOD_M) < 0.01]
+    spots = np.concatenate([spots, *_spots_without_floor(scene, random)])
     above = scene.cast(spots, UP).distance
-    standing = np.abs(scene.cast(spots, -UP).distance - TRIPOD_M) < 0.01
-    standing &= above > _HEADROOM_M - TRIPOD_M
+    standing = above > _HEADROOM_M - TRIPOD_M
     spots, roofed = spots[standing], np.isfinite(above[standing])
     around = _distances_around(scene, spots)
     clearance = around.min(axis=1)
     indoors = (clearance > _CLEARANCE_M) & (np.isfinite(around).mean(axis=1) > 0.7)
-    if (indoors & roofed).any():  # a shell without a roof is scanned too
+    if (indoors & roofed).sum() > 0.5 * indoors.sum():  # a shell without a roof is scanned too
         indoors &= roofed
     if not indoors.any():
         raise BadInput("The model has no room to scan from: no floor with walls around it.")
@@ -50,6 +53,27 @@ def _spots_on_level_surfaces(shapes: Sequence[Shape], random: np.random.Generato
     chosen = random.choice(len(areas), count, p=areas / areas.sum())
     shares = random.dirichlet(np.ones(3), count)
     return np.asarray(np.einsum("nc,ncx->nx", shares, corners[chosen]))
+
+
+def _spots_without_floor(scene: Scene, random: np.random.Generator) -> Iterator[Floats]:
+    """A model may hold a storey's walls and not its floor."""
+    by_base = defaultdict(list)
+    for shape in scene.shapes:
+        if shape.is_wall and np.ptp(shape.vertices[:, 2]) > _HEADROOM_M:
+            by_base[round(shape.vertices[:, 2].min(), 1)].append(shape.vertices[:, :2])
+    bases: list[float] = []
+    for base, walls in sorted(by_base.items(), key=lambda level: -len(level[1])):
+        if len(walls) < 3 or any(abs(base - other) < _HEADROOM_M for other in bases):
+            continue
+        bases.append(base)
+        outline = shapely.multipoints(np.concatenate(walls)).convex_hull
+        count = min(int(outline.envelope.area * _SPOTS_PER_M2) + 1, _MAX_SPOTS)
+        places = random.uniform(outline.bounds[:2], outline.bounds[2:], (count, 2))
+        places = places[shapely.contains_xy(outline, *places.T)]
+        spots = np.column_stack([places, np.full(len(places), base + TRIPOD_M)])
+        below = scene.cast(spots, -UP).distance
+        if np.isfinite(below).sum() < 0.6 * len(spots):  # or they are the upper part of a hall
+            yield spots[below > TRIPOD_M + 0.6]
 
 
 def _distances_around(scene: Scene, spots: Floats) -> Floats:

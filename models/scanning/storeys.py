@@ -13,7 +13,9 @@ from models.scanning.cloud import Floats, Ints
 HEADROOM_M = 1.9
 _SLICE_M = 0.04
 _TILE_M = 0.25
-_LEAST_AREA_M2 = 2.0
+_LEAST_AREA_M2 = 1.5
+_LEAST_COLUMNS = 12  # 3 m of wall
+_AROUND = [x * (1 << 32) + y for x in (-1, 0, 1) for y in (-1, 0, 1)]
 _LEAST_SHARE = 0.03  # of the largest level: less is a landing or the top of a cupboard
 
 
@@ -42,9 +44,8 @@ def find_storeys(level: Floats, upright: Floats) -> list[Storey]:
     for candidate in levels:
         if candidate.is_floor and all(abs(candidate.z - z) > HEADROOM_M for z in floors):
             floors.append(candidate.z)
-    foot, head = (float(z) for z in np.quantile(upright[:, 2], [0.002, 0.998]))
-    floors = sorted(z for z in floors if z < head - HEADROOM_M)
-    unseen = _unseen_floors(floors, levels, foot)
+    floors = [z for z in floors if z < np.quantile(upright[:, 2], 0.998) - HEADROOM_M]
+    unseen = _unseen_floors(floors, upright)
     floors = sorted([*floors, *unseen])
     storeys = []
     for floor, top in zip(floors, [*floors[1:], np.inf], strict=True):
@@ -54,12 +55,34 @@ def find_storeys(level: Floats, upright: Floats) -> list[Storey]:
     return storeys
 
 
-def _unseen_floors(floors: list[float], levels: list[_Level], foot: float) -> list[float]:
-    """Walls that go on well below the lowest floor stand on one that the scan lacks."""
-    if not floors:
-        return [foot]
-    under = [one for one in levels if not one.is_floor and foot + HEADROOM_M < one.z < floors[0]]
-    return [foot] if under else []
+def _unseen_floors(floors: list[float], upright: Floats) -> list[float]:
+    """Where many walls start at one height, they stand on a floor that the scan lacks."""
+    feet, heads = _tall_columns(upright)
+    heights = np.unique(np.round(feet, 1))
+    starting = np.searchsorted(feet, heights + 0.25) - np.searchsorted(feet, heights - 0.25)
+    unseen: list[float] = []
+    for index in np.argsort(-starting, kind="stable"):
+        z = float(np.median(feet[np.abs(feet - heights[index]) <= 0.25]))
+        if starting[index] < max(_LEAST_COLUMNS, 0.1 * starting.max()):
+            break
+        passing = ((feet < z + 1) & (heads > z + 1)).sum()
+        if starting[index] > 0.4 * passing and all(
+            abs(z - other) > HEADROOM_M for other in (*floors, *unseen)
+        ):
+            unseen.append(z - 0.02)
+    return unseen
+
+
+def _tall_columns(upright: Floats) -> tuple[Floats, Floats]:
+    """The foot and head of each unbroken stack of points of a room's height, the lowest first."""
+    keys = tile_keys(upright, _TILE_M)
+    order = np.argsort(keys, kind="stable")
+    z = upright[order, 2]
+    breaks = np.flatnonzero((np.diff(keys[order]) != 0) | (np.diff(z) > _TILE_M))
+    feet, heads = z[np.append(0, breaks + 1)], z[np.append(breaks, -1)]
+    tall = np.flatnonzero(heads - feet > HEADROOM_M)
+    tall = tall[np.argsort(feet[tall])]
+    return feet[tall], heads[tall]
 
 
 def _levels(level: Floats, upright: Floats) -> list[_Level]:
@@ -69,7 +92,7 @@ def _levels(level: Floats, upright: Floats) -> list[_Level]:
     level = level[np.argsort(level[:, 2])]
     heights = np.unique(np.round(level[:, 2] / _SLICE_M)) * _SLICE_M
     slices = [_between(level, z - _SLICE_M, z + _SLICE_M) for z in heights]
-    areas = np.array([len(np.unique(tile_keys(points, _TILE_M))) for points in slices]) * _TILE_M**2
+    areas = np.array([_area(points) for points in slices])
     found: list[_Level] = []
     for index in np.argsort(-areas):
         if areas[index] < max(_LEAST_AREA_M2, _LEAST_SHARE * areas.max()):
@@ -80,11 +103,24 @@ def _levels(level: Floats, upright: Floats) -> list[_Level]:
     return found
 
 
+def _area(points: Floats) -> float:
+    return len(_broad_tiles(points)) * _TILE_M**2
+
+
+def on_broad_surface(points: Floats) -> Floats:
+    return points[np.isin(tile_keys(points, _TILE_M), np.add.outer(_broad_tiles(points), _AROUND))]
+
+
+def _broad_tiles(points: Floats) -> Ints:
+    """The tiles that points cover, without narrow strips such as sills and the heads of doors."""
+    tiles = np.unique(tile_keys(points, _TILE_M))
+    return tiles[np.isin(np.add.outer(tiles, _AROUND), tiles).sum(axis=1) >= 7]
+
+
 def _carries_walls(surface: Floats, z: float, upright: Floats) -> bool:
     """Walls rise from the edges of a floor, and come down from those of a ceiling."""
     tiles = np.unique(tile_keys(surface, _TILE_M))
-    steps = [x * (1 << 32) + y for x in (-1, 0, 1) for y in (-1, 0, 1)]
-    beside = np.unique(np.add.outer(tiles, steps))
+    beside = np.unique(np.add.outer(tiles, _AROUND))
 
     def touching(low: float, high: float) -> int:
         keys = np.unique(tile_keys(_between(upright, z + low, z + high), _TILE_M))

@@ -1,29 +1,46 @@
 """Which way the surface faces at each point."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.spatial import cKDTree
 
-from models.scanning.cloud import Floats
+from models.scanning.cloud import Floats, Mask
 
+# How far a normal points up: at least so far on level and sloping surfaces, at most on upright ones.
+LEVEL, SLOPING, UPRIGHT = 0.8, 0.5, 0.3
 NEIGHBOURS = 10
 _BATCH = 100_000
-_STRAY_M = 0.6
+_STRAY_M = 0.8
+_FLAT = 0.05  # the share of the neighbours' spread that may lie off their plane
 
 
-def normals(points: Floats) -> Floats:
-    """Unit normals of either sign, from each point's neighbours. Zero for a stray point."""
-    found = np.zeros((len(points), 3), np.float32)
+class Surfaces(NamedTuple):
+    normals: Floats  # unit length and of either sign; zero for a stray point
+    flat: Mask  # false along edges and on rough things
+    roughness_m: float  # how far the typical point lies from its surface
+
+
+def find_surfaces(points: Floats) -> Surfaces:
+    normals = np.zeros((len(points), 3), np.float32)
     if len(points) < NEIGHBOURS:
-        return found
-    tree = cKDTree(points, balanced_tree=False, compact_nodes=False)
+        return Surfaces(normals, np.zeros(len(points), bool), 0)
+    off_plane, spread, reach = np.zeros((3, len(points)), np.float32)
+    tree = cKDTree(points, leafsize=32, balanced_tree=False, compact_nodes=False)
     for start in range(0, len(points), _BATCH):
-        batch = points[start : start + _BATCH]
-        distances, nearest = tree.query(batch, NEIGHBOURS, workers=-1)
-        around = (points[nearest] - batch[:, None]).astype(np.float32)
+        batch = slice(start, start + _BATCH)
+        distances, nearest = tree.query(points[batch], NEIGHBOURS, workers=-1)
+        around = (points[nearest] - points[batch, None]).astype(np.float32)
         around -= around.mean(axis=1, keepdims=True)
-        flattest = _least_spread(around.transpose(0, 2, 1) @ around)
-        found[start : start + _BATCH] = flattest * (distances[:, -1:] < _STRAY_M)
-    return found
+        scatter = around.transpose(0, 2, 1) @ around / NEIGHBOURS
+        normals[batch] = _least_spread(scatter)
+        off_plane[batch] = np.einsum("ni,nij,nj->n", normals[batch], scatter, normals[batch])
+        spread[batch] = np.trace(scatter, axis1=1, axis2=2)
+        reach[batch] = distances[:, -1]
+    # A far wall is sparse but flat, and an edge is dense. Dust is neither.
+    dust = (off_plane > _FLAT / 3 * spread) & (reach > 1.6 * np.median(reach))
+    normals[dust | (reach > _STRAY_M)] = 0
+    return Surfaces(normals, off_plane < _FLAT * spread, float(np.median(np.abs(off_plane)) ** 0.5))
 
 
 def _least_spread(scatter: Floats) -> Floats:

@@ -10,11 +10,14 @@ from models.scanning import joints, surfaces
 from models.scanning.as_built import AsBuilt, Plan
 from models.scanning.cloud import Cloud, Floats
 from models.scanning.clutter import wall_parts
-from models.scanning.faces import LEVEL, PIXEL_M, UPRIGHT, Face, StoreyPoints, find_faces
+from models.scanning.faces import PIXEL_M, Face, find_faces
 from models.scanning.found import Wall
+from models.scanning.glazing import span_glazing
 from models.scanning.openings import find_openings
 from models.scanning.pairing import pair_faces
+from models.scanning.storey_points import StoreyPoints
 from models.scanning.storeys import find_storeys
+from models.scanning.surfaces import LEVEL, UPRIGHT
 from models.scanning.thickness import Indoors, assume_walls
 
 Sorter = Callable[[Face], list[Face]]
@@ -25,14 +28,15 @@ def find_walls(
 ) -> AsBuilt:
     """`sort` gives the parts of a face that are wall and not clutter."""
     progress("finding surfaces", 0)
-    normals = surfaces.normals(cloud.points)
+    found = surfaces.find_surfaces(cloud.points)
+    normals = found.normals
     tilt = np.abs(normals[:, 2])
     upright = (tilt < UPRIGHT) & normals.any(axis=1)
     storeys = find_storeys(cloud.points[tilt > LEVEL], cloud.points[upright])
     plans = []
     for done, storey in enumerate(storeys):
         progress("finding walls", 0.4 + 0.6 * done / len(storeys))
-        plan = _plan(StoreyPoints(cloud, normals, storey), sort)
+        plan = _plan(StoreyPoints(cloud, found, storey), sort)
         if plan:
             plans.append(plan)
     if not plans:
@@ -44,8 +48,9 @@ def _plan(points: StoreyPoints, sort: Sorter) -> Plan | None:
     faces = [part for face in find_faces(points) for part in sort(face)]
     if not faces:
         return None
+    faces = span_glazing(faces, points)
     indoors = Indoors(points, np.concatenate([_columns(face) for face in faces]))
-    measured, stretches = pair_faces(faces)
+    measured, stretches = pair_faces(faces, points.tolerance)
     walls = joints.merge_pieces([*measured, *assume_walls(stretches, measured, points, indoors)])
     if not walls:
         return None

@@ -4,11 +4,11 @@ import numpy as np
 from scipy import ndimage
 
 from models.scanning.cloud import Floats
-from models.scanning.faces import StoreyPoints
 from models.scanning.found import Basis, Stretch, Wall
 from models.scanning.lines import Line
 from models.scanning.openings import find_openings
 from models.scanning.pairing import THICKEST_M, neighbours
+from models.scanning.storey_points import StoreyPoints
 
 EXTERNAL_M, INTERNAL_M = 0.25, 0.12
 _SHORTEST_M = 0.3
@@ -55,10 +55,28 @@ def assume_walls(
             behind = np.sign(face.line.across(same.axis.at(same.start))) * thickness / 2
         else:
             thickness, basis = _likeliest(stretch, measured, storey, indoors)
-            behind = -thickness / 2 * face.side_known
+            behind = -thickness / 2
         axis = Line(face.line.at(0, behind), face.line.direction)
         walls.append(Wall(axis, start, end, thickness, basis, [face]))
+    _share_reveals(walls)
     return walls
+
+
+def _share_reveals(walls: list[Wall]) -> None:
+    """A facade without windows is likely as thick as those with."""
+    told = [wall for wall in walls if wall.basis == "reveals" and wall.thickness > EXTERNAL_M]
+    untold = [wall for wall in walls if wall.basis == "default" and wall.thickness == EXTERNAL_M]
+    if sum(wall.length for wall in told) < sum(wall.length for wall in untold) / 2:
+        return
+    for wall in untold:
+        wall.thickness, wall.basis = _usual(told), "similar walls"
+        face = wall.faces[0].line
+        wall.axis = Line(face.at(0, -wall.thickness / 2), face.direction)
+
+
+def _usual(walls: list[Wall]) -> float:
+    sizes, lengths = np.array([(wall.thickness, wall.length) for wall in walls]).T
+    return float(np.quantile(sizes, 0.5, weights=lengths, method="inverted_cdf"))
 
 
 def _likeliest(
@@ -76,8 +94,7 @@ def _usual_partition(measured: list[Wall]) -> tuple[float, Basis]:
     partitions = [wall for wall in measured if wall.thickness < _PARTITION_M]
     if not partitions:
         return INTERNAL_M, "default"
-    sizes, lengths = np.array([(wall.thickness, wall.length) for wall in partitions]).T
-    return float(np.quantile(sizes, 0.5, weights=lengths, method="inverted_cdf")), "similar walls"
+    return _usual(partitions), "similar walls"
 
 
 def _reveal_depth(stretch: Stretch, storey: StoreyPoints) -> float:
