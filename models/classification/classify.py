@@ -1,0 +1,159 @@
+"""Give every wall a code: the reviewer's, else the author's, else a prediction."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Protocol
+
+import numpy as np
+import pandas as pd
+
+from models.classification import flags, labels, learning, position, predicting, vocabulary
+from models.classification.classifier import Classifier
+from models.classification.decisions import Decision
+from models.classification.evidence import Evidence, gather
+from models.classification.labels import Labels
+from models.classification.reasons import explain
+from models.classification.systems import CodeSystem
+from models.classification.tree import grow
+
+COLUMNS = {
+    "code": "str",
+    "label": "str",
+    "origin": "str",  # reviewed, authored or predicted; missing where there is no code
+    "confidence": "float64",  # of predicted codes only
+    "reasons": "str",
+    "runner_up": "str",
+    "flag": "str",  # sentences, each starting with one of the headings in flags.py
+    "excluded": "str",  # the reviewer's reason
+}
+HABIT_TYPES = 3  # this many coded types show how fine an office codes
+
+
+class Predictor(Protocol):
+    """A classifier of another recipe."""
+
+    def probabilities(self, walls: pd.DataFrame) -> pd.DataFrame: ...
+
+
+def classify(
+    walls: pd.DataFrame,
+    system: CodeSystem,
+    *,
+    classifier: Classifier | Predictor | None = None,
+    decisions: Iterable[Decision] = (),
+    abbreviations: Mapping[str, str] | None = None,
+) -> pd.DataFrame:
+    """One row of `COLUMNS` for each wall. Of several decisions on a type the last counts."""
+    if walls.empty:
+        return pd.DataFrame(index=walls.index, columns=list(COLUMNS)).astype(COLUMNS)
+    index, walls = walls.index, walls.reset_index(drop=True)
+    trained = classifier if isinstance(classifier, Classifier) else None
+    terms = vocabulary.load({**(trained.abbreviations if trained else {}), **(abbreviations or {})})
+    places = position.locate(walls)
+    given = labels.collect(walls, places, system, decisions)
+    evidence = gather(walls, places, terms, given.foreign)
+
+    codes, doubts = _predict(walls, system, evidence, given, trained)
+    if classifier and not isinstance(classifier, Classifier):
+        codes = _from_probabilities(classifier.probabilities(walls))
+    codes = _overrule(codes, given, walls.type_name)
+    codes["label"] = codes.code.map({c: system.label(c) for c in codes.code.dropna().unique()})
+    raised = [
+        flags.reopened(walls.type_name, given),
+        doubts,
+        flags.foreign(given, system),
+        flags.needs_split(walls.type_name, codes, system),
+    ]
+    excluded = {name: d.reason for name, d in given.holding.items() if d.action == "exclude"}
+    codes["excluded"] = walls.type_name.map(excluded)
+    codes["flag"] = flags.joined(raised).where(given.reviewed.isna() & codes.excluded.isna())
+    return codes[list(COLUMNS)].astype(COLUMNS).set_axis(index)
+
+
+def _predict(
+    walls: pd.DataFrame,
+    system: CodeSystem,
+    evidence: Evidence,
+    given: Labels,
+    trained: Classifier | None,
+) -> tuple[pd.DataFrame, pd.Series]:
+    """A prediction for every wall, and the doubts about authored codes."""
+    cases = evidence.cases
+    own = learning.examples("", evidence, given.to_learn(walls))
+    taught = [trained.lessons_for(system)] if trained else []
+    habitual = trained.codes if trained and taught[0].habits else []
+    tree = grow(system, [*filter(system.owns, habitual), *(example.code for example in own)])
+
+    opinion = unaided = learning.consult(cases, tree, taught)
+    authored = given.authored.fillna(given.in_name).fillna(given.coarse)
+    doubts = flags.doubtful(authored, evidence.case_of, unaided.leaves, tree)
+    if own and given.settled.hasnans:
+        taught.append(learning.learn(own, tree, learning.OWN, taught))
+        opinion = learning.consult(cases, tree, taught)
+
+    groups = dict(zip(walls.type_name.tolist(), given.coarse.fillna("").tolist(), strict=True))
+    suggestions = predicting.suggest(
+        cases,
+        opinion,
+        tree,
+        taught,
+        depth=_depth(system, walls, given, [trained.depth] if trained and habitual else []),
+        sharpness=trained.sharpness if trained else 1.0,
+        within=[groups[case.type_name] for case in cases],
+    )
+    rows = []
+    for i, (case, found) in enumerate(zip(cases, suggestions, strict=True)):
+        group = groups[case.type_name]
+        named = f"the type name starts with {group}" if group else ""
+        learned = ""
+        if found.code and taught:
+            before, after = (o.leaves[i] @ tree.covers(found.code) for o in (unaided, opinion))
+            learned = "similar types are coded so" if after > before + 0.1 else ""
+        reasons = explain(case, opinion.answers[i], named or found.recalled or learned)
+        rows.append((found.code, found.confidence, found.runner_up, reasons))
+    table = pd.DataFrame(rows, columns=["code", "confidence", "runner_up", "reasons"])
+    table = table.astype({name: COLUMNS[name] for name in table.columns})
+    return table.take(evidence.case_of).reset_index(drop=True), doubts
+
+
+def _depth(system: CodeSystem, walls: pd.DataFrame, given: Labels, earlier: Sequence[int]) -> int:
+    """Codes are given no finer than the office gives them: its rates stop there too."""
+    shown = walls.type_name[given.authored.notna()].nunique() >= HABIT_TYPES
+    if not (shown or earlier):
+        return predicting.ANY_DEPTH
+    return max([*earlier, *(len(system.lineage(c)) - 1 for c in given.settled.dropna().unique())])
+
+
+def _from_probabilities(probabilities: pd.DataFrame) -> pd.DataFrame:
+    shares = np.column_stack([probabilities.to_numpy(float), np.zeros(len(probabilities))])
+    codes = np.array([*probabilities.columns, None], dtype=object)
+    first, second = np.argsort(-shares, axis=1, kind="stable")[:, :2].T
+    rows = np.arange(len(shares))
+    return pd.DataFrame(
+        {
+            "code": pd.Series(codes[first], dtype="str"),
+            "confidence": shares[rows, first].round(2),
+            "runner_up": pd.Series(codes[second], dtype="str").where(shares[rows, second] > 0),
+            "reasons": "The trained classifier's likeliest code.",
+        }
+    )
+
+
+def _overrule(codes: pd.DataFrame, given: Labels, type_names: pd.Series) -> pd.DataFrame:
+    """Put what people have said over the predictions, the weightiest last."""
+    codes["origin"] = pd.Series("predicted", codes.index).where(codes.code.notna())
+    unrefined = given.coarse.where(codes.code.isna() | (codes.code == given.coarse))
+    decided = {
+        name: d.reason or (f"Split in review ({d.split.describe()})." if d.split else "")
+        for name, d in given.holding.items()
+    }
+    in_review = type_names.map(decided).replace("", None).fillna("Decided in review.")
+    for stated, origin, reasons in (
+        (given.in_name.fillna(unrefined), "authored", "The type name starts with this code."),
+        (given.authored, "authored", "Coded in the model."),
+        (given.reviewed, "reviewed", in_review),
+    ):
+        if (rows := stated.notna()).any():
+            said = {"code": stated, "origin": origin, "reasons": reasons}
+            for column, value in (said | {"confidence": np.nan, "runner_up": np.nan}).items():
+                codes[column] = codes[column].mask(rows, value)
+    return codes

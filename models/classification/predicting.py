@@ -1,0 +1,89 @@
+"""From cases to suggested codes, with a confidence and a runner-up."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from models.classification import learning
+from models.classification.answers import Floats, softmax
+from models.classification.evidence import Case
+from models.classification.learning import Lessons, Opinion
+from models.classification.specialists import knowledge
+from models.classification.tree import Tree
+
+ANY_DEPTH = 99
+LIKELY = 0.4  # below this not even the group is given
+LIKELY_FROM_SIZES = 0.65
+RUNNER_UP = 0.03
+# Alone, these would only repeat what most walls are.
+_SIZES = {"slender", "medium", "low", "tall", "above_ground", "name:wall", "internal_by_default"}
+_SIZES |= {"external_by_default"}
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    code: str | None
+    confidence: float
+    runner_up: str | None
+    recalled: str  # in words, where the type is known
+
+
+def suggest(
+    cases: Sequence[Case],
+    opinion: Opinion,
+    tree: Tree,
+    taught: Sequence[Lessons],
+    *,
+    depth: int = ANY_DEPTH,
+    sharpness: float = 1.0,
+    within: Sequence[str | None] = (),
+) -> list[Suggestion]:
+    """`within` holds, for each case, a group that its code must be in."""
+    if not tree.nodes:
+        return [Suggestion(None, np.nan, None, "")] * len(cases)
+    leaves = softmax(np.log(opinion.leaves + 1e-300) * sharpness)
+    recalled: dict[int, str] = {}
+    for lessons in taught:
+        leaves, codes = learning.recall(cases, leaves, tree, lessons)
+        where = "in this model" if lessons.trust == learning.OWN else "in earlier projects"
+        recalled |= {i: f"this type is coded {code} {where}" for i, code in codes.items()}
+    for i, group in enumerate(within):
+        if group:
+            leaves[i] = leaves[i] * tree.covers(group) + 1e-300
+            leaves[i] /= leaves[i].sum()
+    shares = leaves @ tree.under
+    chosen = tree.choose(shares, depth)
+    rivals = _runners_up(shares, chosen, tree, depth)
+    suggestions = []
+    for i, (case, node) in enumerate(zip(cases, chosen.tolist(), strict=True)):
+        share, code = shares[i, node], tree.nodes[node]
+        if share >= (LIKELY if i in recalled or _is_telling(case) else LIKELY_FROM_SIZES):
+            suggestions.append(Suggestion(code, stated(share), rivals[i], recalled.get(i, "")))
+        else:
+            suggestions.append(Suggestion(None, np.nan, code if share > 0.15 else None, ""))
+    return suggestions
+
+
+def stated(probability: float) -> float:
+    """In steps of 0.05: finer figures would be noise, and would change with every version."""
+    return 0.99 if probability >= 0.99 else float(np.floor(probability * 20 + 1e-6) / 20)
+
+
+def _is_telling(case: Case) -> bool:
+    weights = knowledge().weights
+    return bool(case.foreign_code) or any(c in weights and c not in _SIZES for c in case.clues)
+
+
+def _runners_up(shares: Floats, chosen: np.ndarray, tree: Tree, depth: int) -> list[str | None]:
+    """The likeliest other code of the same depth, or the likeliest refinement of a group."""
+    related = tree.under.T @ tree.under > 0
+    level = tree.depth[chosen][:, None]
+    beside = ~related[chosen] & (tree.depth <= level)
+    # A rival group counts only through its finer codes, where it has them at this depth.
+    has_finer = (related & (tree.depth == tree.depth[:, None] + 1)).any(axis=1)
+    beside &= (tree.depth == level) | ~has_finer
+    below = related[chosen] & (tree.depth == level + 1) & (level < depth)
+    rivals = np.where(beside | below, shares, 0)
+    best = zip(rivals.argmax(axis=1).tolist(), rivals.max(axis=1).tolist(), strict=True)
+    return [tree.nodes[node] if share >= RUNNER_UP else None for node, share in best]

@@ -1,0 +1,42 @@
+"""Why a code was suggested, in words."""
+
+import numpy as np
+
+from models.classification.answers import ANSWERS, COLUMNS, WORDS, Floats
+from models.classification.evidence import Case
+from models.classification.specialists import MATERIAL, knowledge
+
+MOST_CLUES = 4
+NOTHING_KNOWN = "Too little is known: no telling name, material, flag or position."
+
+
+def explain(case: Case, answers: Floats, *more: str) -> str:
+    """The answers that are fairly sure, and the clues that did most for them."""
+    shares = answers.tolist()
+    best = [max(columns, key=shares.__getitem__) for columns in COLUMNS.values()]
+    sure = [column for column in best if shares[column] >= 0.65]
+    known = knowledge()
+    lean = np.zeros(len(ANSWERS))
+    lean[sure] = 1
+    support = {clue: known.weights[clue] @ lean for clue in case.clues if clue in known.weights}
+    strongest = sorted((c for c in support if support[c] >= 0.5), key=lambda c: -support[c])
+    because = [*filter(None, more), *(_clue(case, clue) for clue in strongest[:MOST_CLUES])]
+    if case.foreign_code:
+        because.append(f"it is coded {case.foreign_code} in another system")
+    if not because:
+        return NOTHING_KNOWN
+    verdict = ", ".join(WORDS[ANSWERS[column]] for column in sure if ANSWERS[column] != "wall")
+    sentence = f"{verdict}: {'; '.join(because)}." if verdict else f"{'; '.join(because)}."
+    return sentence[0].upper() + sentence[1:]
+
+
+def _clue(case: Case, clue: str) -> str:
+    source, _, concept = clue.rpartition(":")
+    says = knowledge().says[concept]
+    if not source:
+        return says
+    word = case.quotes[clue]
+    quoted = f'"{word}"' if word == says else f'"{word}" ({says})'
+    return {MATERIAL: "the materials include ", "layer": "a layer is "}.get(
+        source, "the name has "
+    ) + quoted

@@ -1,0 +1,64 @@
+"""The codes that can be predicted, and the step from the specialists' answers to them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from models.classification import office_lists
+from models.classification.answers import STATES, Floats, Ints
+from models.classification.systems import CodeSystem
+
+SURE = 0.6  # a finer code is given from this probability
+UNFORESEEN = 0.03  # the share of walls that are coded in a way that no clue foretells
+
+
+@dataclass(frozen=True)
+class Tree:
+    """Probabilities are over the leaves and a last column for "none of these"."""
+
+    system: CodeSystem
+    leaves: list[str]
+    nodes: list[str]  # the leaves and all codes above them
+    under: Floats  # [leaf, node] is 1 where the node is the leaf or above it
+    depth: Ints  # of each node
+    from_states: Floats  # [state, leaf]
+
+    def covers(self, code: str) -> Floats:
+        """The leaves that agree with a code: a label may be coarser or finer than they are."""
+        for step in reversed(self.system.lineage(code)):
+            if step in self.nodes:
+                return self.under[:, self.nodes.index(step)]
+        return np.eye(len(self.under))[-1]
+
+    def spread(self, beliefs: Floats) -> Floats:
+        return (1 - UNFORESEEN) * (beliefs @ self.from_states) + UNFORESEEN / len(self.under)
+
+    def choose(self, shares: Floats, deepest: int) -> Ints:
+        """For each row of the nodes' probabilities: the best group, refined while that is sure."""
+        chosen = np.where(self.depth == 0, shares, -1).argmax(axis=1)
+        for depth in range(1, min(deepest, self.depth.max()) + 1):
+            finer = np.where(self.depth == depth, shares, -1)
+            chosen = np.where(finer.max(axis=1) >= SURE, finer.argmax(axis=1), chosen)
+        return chosen
+
+
+def grow(system: CodeSystem, used: Iterable[str] = ()) -> Tree:
+    """The system's wall codes, and any other code that people have given to walls."""
+    shares = dict(office_lists.state_shares(system))
+    foreseen = {step for code in shares for step in system.lineage(code)}
+    for code in sorted({system.listed(code) for code in used} - foreseen):
+        above = next((step for step in reversed(system.lineage(code)) if step in shares), None)
+        shares[code] = shares[above] / 2 if above else np.zeros(len(STATES))
+    leaves = sorted(shares)
+    lineages = [system.lineage(leaf) for leaf in leaves]
+    depths = {code: depth for line in lineages for depth, code in enumerate(line)}
+    column = {code: i for i, code in enumerate(sorted(depths))}
+    under = np.zeros((len(leaves) + 1, len(column)))
+    for row, line in enumerate(lineages):
+        under[row, [column[code] for code in line]] = 1
+    table = np.column_stack([*(shares[leaf] for leaf in leaves), np.zeros(len(STATES))])
+    table[:, -1] = (1 - table.sum(axis=1)).clip(0)
+    table /= table.sum(axis=1, keepdims=True)
+    depth = np.array([depths[code] for code in column], dtype=np.intp)
+    return Tree(system, leaves, list(column), under, depth, table)
