@@ -29,6 +29,7 @@ _POSITION = ("x_m", "y_m", "angle_deg", "base_z_m")
 class TakeOff:
     walls: pd.DataFrame
     keys: list[int]  # the element of each row
+    bodies: list[tuple[int, ...]]  # the elements whose meshes make up each row
     notes: list[str]
 
 
@@ -54,7 +55,8 @@ def take_off(elements: Sequence[Element], measure: Measure, *, openings: bool = 
             "Every wall has Archicad's default renovation status, Existing, so all were taken "
             "as new work."
         )
-    return TakeOff(table, [wall.element.key for wall in walls], notes)
+    keys = [wall.element.key for wall in walls]
+    return TakeOff(table, keys, [assembly.body(wall.element) for wall in walls], notes)
 
 
 def _measure(assembly: Assembly, measure: Measure, every_wall: bool) -> dict[int, Measurement]:
