@@ -1,9 +1,6 @@
 """Telling the faces of walls from those of furniture, beams and stairs."""
 
-from dataclasses import replace
-
 import numpy as np
-from scipy import ndimage
 
 from models.scanning.cloud import Floats, Mask
 from models.scanning.faces import PIXEL_M, Face
@@ -16,30 +13,30 @@ _LONGEST_LINTEL_M = 2.5
 
 def wall_parts(face: Face) -> list[Face]:
     """The stretches of a face that reach the ceiling and come down far enough to be a wall."""
-    reaching = _reaches_ceiling(face)
-    bridged = ndimage.binary_closing(np.pad(reaching, 5), np.ones(9))[5:-5]
-    bridged |= _is_under_glazing(face, bridged)
-    parts = []
-    for (columns,) in ndimage.find_objects(ndimage.label(bridged)[0]):
-        part = _part(face, columns)
-        if part.length >= 0.2 and (_comes_down(part) or _heads_glazing(part)):
-            parts.append(part)
-    return parts
+    reaching = np.flatnonzero(_reaches_ceiling(face))
+    if not len(reaching) or _is_stair(face):
+        return []
+    # Between two stretches of wall, what lies in their plane is wall too.
+    part = face.part(slice(reaching[0], reaching[-1] + 1))
+    return [part] if part.length >= 0.2 and (_comes_down(part) or _heads_glazing(part)) else []
+
+
+def _is_stair(face: Face) -> bool:
+    """Both edges of a stair's side climb. A wall beside or under it has one that is level."""
+    if face.length < 1.2:
+        return False
+    edges = face.tops, face.seen.argmax(axis=1) * PIXEL_M
+    top, bottom = (np.median(edge[5:] - edge[:-5]) / (5 * PIXEL_M) for edge in edges)
+    return bool(top * bottom > 0 and 0.35 < abs(top) < 1.3 and 0.35 < abs(bottom) < 1.3)
 
 
 def _reaches_ceiling(face: Face) -> Mask:
     tops = face.tops
-    under_ceiling = tops >= face.ceiling - _UNDER_CEILING_M
-    tall = (tops >= _ABOVE_FURNITURE_M) & (_covered(face) > 1.0)
+    drop = face.ceiling[:, None] - (np.arange(face.seen.shape[1]) + 0.5) * PIXEL_M
+    under_ceiling = (face.seen & (drop > 0.04) & (drop < _UNDER_CEILING_M)).any(axis=1)
+    tall = (tops >= _ABOVE_FURNITURE_M) & (_covered(face) > 1.6)
     open_above = np.isnan(face.ceiling) & (tops > 2.25)
     return np.asarray(under_ceiling | tall | open_above)
-
-
-def _is_under_glazing(face: Face, reaching: Mask) -> Mask:
-    """Between two stretches of wall, what lies in their plane is wall too."""
-    after_first = np.maximum.accumulate(reaching)
-    before_last = np.maximum.accumulate(reaching[::-1])[::-1]
-    return np.asarray(after_first & before_last)
 
 
 def _covered(face: Face) -> Floats:
@@ -55,7 +52,7 @@ def _comes_down(face: Face) -> bool:
     if standing >= max(0.2, 0.1 * face.length):
         return True
     low, high = np.quantile(face.seen.argmax(axis=1), [0.3, 0.8]) * PIXEL_M
-    is_lintel = low > 1.8 and high < min(_DOOR_HEAD_M, low + 0.15)
+    is_lintel = low > 1.8 and face.tops.max() > 2.35 and high < min(_DOOR_HEAD_M, low + 0.15)
     return bool(
         is_lintel and np.median(_covered(face)) > 0.25 and 0.6 < face.length < _LONGEST_LINTEL_M
     )
@@ -65,16 +62,3 @@ def _heads_glazing(face: Face) -> bool:
     """A strip under the ceiling with nothing beyond it is a facade, and not a beam."""
     hangs = face.seen.argmax(axis=1) * PIXEL_M < face.ceiling - 0.08
     return bool(face.length > 1 and (face.at_edge & hangs).mean() > 0.6)
-
-
-def _part(face: Face, columns: slice) -> Face:
-    start = face.start + columns.start * PIXEL_M
-    end = min(face.start + columns.stop * PIXEL_M, face.end)
-    return replace(
-        face,
-        start=start,
-        end=end,
-        seen=face.seen[columns],
-        ceiling=face.ceiling[columns],
-        at_edge=face.at_edge[columns],
-    )

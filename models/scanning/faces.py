@@ -1,6 +1,6 @@
 """Upright flat surfaces of a storey: how high they reach, and on which side the room is."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -37,6 +37,16 @@ class Face:
     def length(self) -> float:
         return self.end - self.start
 
+    def part(self, columns: slice) -> Self:
+        return replace(
+            self,
+            start=self.start + columns.start * PIXEL_M,
+            end=min(self.start + columns.stop * PIXEL_M, self.end),
+            seen=self.seen[columns],
+            ceiling=self.ceiling[columns],
+            at_edge=self.at_edge[columns],
+        )
+
     @property
     def tops(self) -> Floats:
         """How high each column was seen."""
@@ -53,10 +63,14 @@ def find_faces(storey: StoreyPoints) -> list[Face]:
         for line, members in found
         if len(members) >= _LEAST_POINTS and np.ptp(storey.heights[upright[members]]) > 0.08
     ]
-    long = [run.line.direction for run in runs if run.length > _LONG_M]
+    long = [run for run in sorted(runs, key=lambda run: -run.length) if run.length > _LONG_M]
+    long = [
+        run for run in long if run.scatter < 0.25 * storey.tolerance or run.length > 3 * _LONG_M
+    ]
+    directions = np.reshape([(run.line.direction, run.line.left) for run in long], (-1, 2))
     faces = []
     for run in runs:
-        line = _squared(run, np.reshape(long, (-1, 2)), storey.tolerance)
+        line = _squared(run, directions, storey.tolerance)
         if line:
             faces.append(_face(storey, line, run.members))
     return faces
@@ -66,27 +80,28 @@ class _Run(NamedTuple):
     line: Line
     members: Ints
     length: float
+    scatter: float  # of its points about the line
 
     @classmethod
     def fitted(cls, storey: StoreyPoints, line: Line, members: Ints) -> Self:
         line = _refitted(
             line, storey.points[members, :2], storey.weights[members], storey.tolerance
         )
-        return cls(line, members, float(np.ptp(line.along(storey.points[members]))))
+        points = storey.points[members]
+        scatter = np.median(np.abs(line.across(points)))
+        return cls(line, members, float(np.ptp(line.along(points))), float(scatter))
 
 
-def _squared(run: _Run, long: Floats, tolerance: float) -> Line | None:
-    """A short run takes the direction of a long one, or its square, where its points allow.
+def _squared(run: _Run, directions: Floats, tolerance: float) -> Line | None:
+    """A run takes the direction of the longest one that its own points allow.
 
-    A very short one that fits none is the corner of something.
+    One that fits none must be plainly flat, or it is a line drawn through clutter.
     """
-    if run.length > _LONG_M or not len(long):
-        return run.line
-    choices = np.concatenate([long, long[:, ::-1] * [-1, 1]])
-    swing = np.abs(choices @ run.line.left) * run.length / 2
-    if swing.min() < tolerance:
-        return Line(run.line.origin, choices[np.argmax(swing <= swing.min() + 0.003)])
-    return run.line if run.length > 0.7 else None
+    swing = np.abs(directions @ run.line.left) * run.length / 2
+    allowed = swing < tolerance * (1 if run.length < 3 else 0.2)
+    if allowed.any():
+        return Line(run.line.origin, directions[allowed.argmax()])
+    return run.line if run.length > 0.7 and run.scatter < 0.25 * tolerance else None
 
 
 def _face(storey: StoreyPoints, line: Line, members: Ints) -> Face:
@@ -108,7 +123,7 @@ def face_between(
     seen = elevation(line, start, end, base_z, storey.points[near[on_plane & facing]])
     columns = start + (np.arange(len(seen)) + 0.5) * PIXEL_M
     places = line.origin + np.outer(columns, line.direction)
-    ceiling = storey.ceiling_over(places + 0.3 * line.left) - base_z
+    ceiling = storey.ceiling_over(places + 0.15 * line.left) - base_z
     roofed = [
         np.isfinite(storey.ceiling_over(places + way * 1.1 * line.left, 0.45)) for way in (1, -1)
     ]
@@ -136,6 +151,10 @@ def _refitted(line: Line, points: Floats, weights: Floats, tolerance: float) -> 
 
 def _floor_in_front(storey: StoreyPoints, line: Line, near: Ints) -> float:
     """A room's own floor, which may be a step off the storey's."""
-    near = near[(storey.tilt[near] > LEVEL) & (np.abs(storey.heights[near]) < 0.1)]
-    near = near[line.across(storey.points[near]) > 0]
-    return float(np.median(storey.points[near, 2])) if len(near) > 10 else storey.storey.floor_z
+    near = near[(storey.tilt[near] > LEVEL) & (line.across(storey.points[near]) > 0)]
+    for floor_z in storey.storey.floors:
+        z = storey.points[near, 2]
+        z = z[np.abs(z - floor_z) < 0.05]
+        if len(z) > 10:
+            return float(np.median(z))
+    return storey.storey.floor_z

@@ -14,6 +14,7 @@ _IN_LINE = np.cos(np.radians(3))
 _CROSSING = np.cos(np.radians(15))
 _BRIDGE_M = 0.9
 _REACH_M = 0.4  # how far short of a corner a face may end
+_WIDEST_COLUMN_M = 0.7
 _SMALLEST_ROOM_M2 = 0.8
 
 
@@ -63,12 +64,14 @@ def _share_a_face(wall: Wall, piece: Wall) -> bool:
 
 
 def _without_hidden(walls: list[Wall]) -> list[Wall]:
-    """The end of a wall and the side of a doorway are faces, but of no further wall."""
+    """Columns, the ends of walls and the sides of doorways have faces, and are no walls."""
     prints = [wall.footprint() for wall in walls]
     tree = shapely.STRtree(prints)
     kept = []
     for index, wall in enumerate(walls):
-        if wall.length < max(0.3, 1.5 * wall.thickness):  # a column
+        touching = [walls[at] for at in tree.query(prints[index], "dwithin", 0.3)]
+        alone = all(other.length < _WIDEST_COLUMN_M for other in touching)
+        if alone or wall.length < max(0.3, 1.5 * wall.thickness):
             continue
         stronger = [
             walls[at].footprint(0.06) for at in tree.query(wall.footprint(0.1)) if at < index
@@ -127,11 +130,12 @@ def find_rooms(walls: list[Wall], storey: StoreyPoints) -> list[shapely.Polygon]
     solid = shapely.union_all([wall.footprint(margin) for wall in walls])
     floor = storey.points[(np.abs(storey.heights) < 0.1) & (storey.tilt > 0.8), :2][::8]
     seen = np.concatenate([floor, storey.overhead[:, :2]])
+    filled = shapely.union_all(
+        [shapely.Polygon(part.exterior) for part in shapely.get_parts(solid)]
+    )
     rooms = []
-    for part in shapely.get_parts(solid):
-        for ring in part.interiors:
-            space = shapely.Polygon(ring)
-            room = space.buffer(margin, join_style="mitre").simplify(0.02)
-            if room.area >= _SMALLEST_ROOM_M2 and shapely.contains_xy(space, *seen.T).sum() > 5:
-                rooms.append(room)
+    for space in shapely.get_parts(filled.difference(solid)):
+        room = space.buffer(margin, join_style="mitre").simplify(0.02)
+        if room.area >= _SMALLEST_ROOM_M2 and shapely.contains_xy(space, *seen.T).sum() > 5:
+            rooms.append(room)
     return rooms

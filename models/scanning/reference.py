@@ -22,16 +22,18 @@ _SEEN_PATCHES = 20  # 0.2 m²
 class Reference:
     def __init__(self, scan: VirtualScan) -> None:
         self._scan = scan
+        # By wall: rows of a point and the station that saw it.
         self._seen: dict[int, list[Floats]] = defaultdict(list)
 
     def watch(self, sweeps: Iterable[Sweep]) -> Iterator[Sweep]:
         """Pass the sweeps on, keeping a sample of what they saw of each wall."""
         is_wall = np.array([*(shape.is_wall for shape in self._scan.shapes), False])
-        for sweep in sweeps:
+        for station, sweep in zip(self._scan.stations, sweeps, strict=True):
             on_wall = is_wall[sweep.elements]
             points, elements = sweep.points[on_wall], sweep.elements[on_wall]
             for element in np.unique(elements):
-                self._seen[element].append(_one_per_patch(points[elements == element]))
+                sample = _one_per_patch(points[elements == element])
+                self._seen[element].append(np.hstack([sample, np.tile(station, (len(sample), 1))]))
             yield sweep
 
     def to_json(self) -> dict[str, Any]:
@@ -39,10 +41,10 @@ class Reference:
         floors = self._floors()
         walls = []
         for index, samples in sorted(self._seen.items()):
-            seen = _one_per_patch(np.concatenate(samples))
+            seen = np.concatenate(samples)
             for floor, next_floor in zip(floors, [*floors[1:], np.inf], strict=True):
                 on_storey = seen[(seen[:, 2] >= floor) & (seen[:, 2] < next_floor)]
-                if len(on_storey) >= _SEEN_PATCHES:
+                if len(_one_per_patch(on_storey)) >= _SEEN_PATCHES:
                     walls += _cut(shapes[index], floor, on_storey)
         return {
             "units": "m",
@@ -64,7 +66,7 @@ class Reference:
 
 
 def _one_per_patch(points: Floats) -> Floats:
-    cells = np.floor((points - points.min(axis=0)) / _PATCH_M).astype(np.int64)
+    cells = np.floor((points[:, :3] - points[:1, :3]) / _PATCH_M).astype(np.int64)
     _, first = np.unique(cells @ [1 << 40, 1 << 20, 1], return_index=True)
     return points[first]
 
@@ -81,8 +83,12 @@ def _cut(shape: Shape, floor: float, seen: Floats) -> list[dict[str, Any]]:
     corners = shapely.get_coordinates(outline)[:4] + origin
     across, along = sorted(np.diff(corners[:3], axis=0), key=lambda side: np.hypot(*side))
     centre, thickness = corners.mean(axis=0), float(np.hypot(*across))
-    offsets = (seen[:, :2] - centre) @ left_of(along / np.hypot(*along))
-    on_faces = [(side * offsets > 0.45 * thickness).sum() for side in (-1, 1)]
+    left = left_of(along / np.hypot(*along))
+    points, stations = (seen[:, :2] - centre) @ left, (seen[:, 3:5] - centre) @ left
+    on_faces = [
+        len(_one_per_patch(seen[(side * points > 0.4 * thickness) & (side * stations > 0)]))
+        for side in (-1, 1)
+    ]
     wall = {
         "global_id": shape.element_id,
         "start": (centre - along / 2).round(4).tolist(),

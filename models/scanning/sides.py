@@ -23,7 +23,7 @@ def side_of_floor(storey: StoreyPoints, line: Line, members: Ints) -> int:
     points = storey.points[near]
     across = line.across(points)
     strip = ((line.along(points) - along.min()) / 0.2).astype(int)
-    level = (storey.tilt[near] > SLOPING) & (storey.heights[near] > -0.1)
+    level = storey.tilt[near] > SLOPING
     parallel = np.abs(storey.normals[near, :2] @ line.left) > 0.9
     low = storey.heights[near] < HEADROOM_M
 

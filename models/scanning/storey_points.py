@@ -17,7 +17,8 @@ class StoreyPoints:
         normals = surfaces.normals
         self.tolerance = float(np.clip(4 * surfaces.roughness_m, 0.035, 0.12))
         z = cloud.points[:, 2]
-        inside = (z > storey.floor_z - 0.6) & (z < storey.top_z - 0.1) & normals.any(axis=1)
+        lowest = min(storey.floors, default=storey.floor_z)
+        inside = (z > lowest - 0.1) & (z < storey.top_z - 0.1) & normals.any(axis=1)
         self.storey = storey
         self.points, self.normals = cloud.points[inside], normals[inside]
         self.weights, self.station = cloud.weights[inside], cloud.station[inside]

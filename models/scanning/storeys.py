@@ -11,6 +11,7 @@ from models.errors import BadInput
 from models.scanning.cloud import Floats, Ints
 
 HEADROOM_M = 1.9
+STEPS_M = 0.6
 _SLICE_M = 0.04
 _TILE_M = 0.25
 _LEAST_AREA_M2 = 1.5
@@ -24,7 +25,7 @@ class Storey:
     floor_z: float
     ceiling_z: float | None  # of the largest level ceiling, if there is one
     top_z: float  # where the next storey starts
-    floor_seen: bool = True
+    floors: tuple[float, ...]  # those seen, the lowest first: rooms may be a few steps apart
 
 
 @dataclass(frozen=True)
@@ -45,14 +46,19 @@ def find_storeys(level: Floats, upright: Floats) -> list[Storey]:
         if candidate.is_floor and all(abs(candidate.z - z) > HEADROOM_M for z in floors):
             floors.append(candidate.z)
     floors = [z for z in floors if z < np.quantile(upright[:, 2], 0.998) - HEADROOM_M]
-    unseen = _unseen_floors(floors, upright)
-    floors = sorted([*floors, *unseen])
-    storeys = []
-    for floor, top in zip(floors, [*floors[1:], np.inf], strict=True):
-        ceilings = [one.z for one in levels if not one.is_floor]
-        ceiling = next((z for z in ceilings if floor + HEADROOM_M < z < top), None)
-        storeys.append(Storey(floor, ceiling, top, floor not in unseen))
-    return storeys
+    floors = sorted([*floors, *_unseen_floors(floors, upright)])
+    tops = [*floors[1:], np.inf]
+    return [_storey(floor, top, levels) for floor, top in zip(floors, tops, strict=False)]
+
+
+def _storey(floor: float, top: float, levels: list[_Level]) -> Storey:
+    ceilings = (one.z for one in levels if not one.is_floor and floor + HEADROOM_M < one.z < top)
+    floors = [
+        one.z
+        for one in levels
+        if one.z == floor or (one.is_floor and one.area_m2 > 8 and abs(one.z - floor) < STEPS_M)
+    ]
+    return Storey(floor, next(ceilings, None), top, tuple(sorted(floors)))
 
 
 def _unseen_floors(floors: list[float], upright: Floats) -> list[float]:

@@ -26,6 +26,8 @@ class Indoors:
         self._shape = (np.ptp(walls, axis=0) / self._tile).astype(int) + 17
         covered = np.zeros(self._shape, bool)
         covered[self._tiles(np.concatenate([walls, storey.overhead[:, :2]]))] = True
+        if storey.storey.ceiling_z is None:
+            covered[self._tiles(storey.points[np.abs(storey.heights) < 0.05, :2])] = True
         covered[[0, -1]] = covered[:, [0, -1]] = False
         closed = ndimage.binary_closing(covered, np.ones((5, 5)))
         self._inside = ndimage.binary_fill_holes(closed)
