@@ -25,8 +25,8 @@ _MEANING = ("meaning", "stands for", "term", "betydning", "bedeutung", "betekeni
 _REVIT_WALLS = "-2000011"  # the id of Revit's wall category
 
 
-def read_code_list(path: Path | str) -> CodeSystem:
-    return systems.from_list(Path(path).stem, _pairs(path, _CODE, _TITLE))
+def read_code_list(path: Path | str, name: str | None = None) -> CodeSystem:
+    return systems.from_list(name or Path(path).stem, _pairs(path, _CODE, _TITLE))
 
 
 def read_abbreviations(path: Path | str) -> dict[str, str]:

@@ -33,7 +33,7 @@ _SPELLINGS = {".": _spelling(".", ","), ",": _spelling(",", ".")}
 
 def parse_numbers(cells: pd.Series) -> pd.Series:
     """Floats, with NaN for an empty cell. See `parse_decimals`."""
-    return _canonical(cells).astype("float64[pyarrow]").astype("float64")
+    return plain_numbers(cells).astype("float64[pyarrow]").astype("float64")
 
 
 def parse_decimals(cells: pd.Series) -> pd.Series:
@@ -42,7 +42,7 @@ def parse_decimals(cells: pd.Series) -> pd.Series:
     `1.234` is read as the column's other cells show, failing that as the rest of the table from
     `read_table` does. Where nothing shows it, or a cell is no number, BadInput names the row.
     """
-    exact = [Decimal(text) if isinstance(text, str) else None for text in _canonical(cells)]
+    exact = [Decimal(text) if isinstance(text, str) else None for text in plain_numbers(cells)]
     return pd.Series(exact, index=cells.index, name=cells.name, dtype=object)
 
 
@@ -93,7 +93,7 @@ def _bare(cells: pd.Series) -> pd.Series:
     return text.mask(spaced, text.str.replace(rf"[{_SPACES}'’]", "", regex=True))
 
 
-def _canonical(cells: pd.Series) -> pd.Series:
+def plain_numbers(cells: pd.Series) -> pd.Series:
     """Each number as Python spells it."""
     bare = _bare(cells)
     point, comma = bare.str.fullmatch(_SPELLINGS["."]), bare.str.fullmatch(_SPELLINGS[","])

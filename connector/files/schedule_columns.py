@@ -36,6 +36,7 @@ _HEADERS = {
     "nl-sfb, nl-sfb code, elementcode, assemblagecode, code d'assemblage, code de l'assemblage, "
     "código de montaje, uniformat, uniformat code, classification code, classification, "
     "klassifikation, klassifikationskode, classificatie",
+    "origin": "origin",
     "out_of_scope": "out of scope",
     "demolished": "phase demolished, phase abgebrochen, phase de démolition",
     "phase": "phase created, phase erstellt, phase de création, renovation status",

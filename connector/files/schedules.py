@@ -20,7 +20,7 @@ from connector.files.schedule_rows import rough_numbers, wall_rows
 from connector.files.schedule_sizes import Sizes, read_sizes
 from connector.files.tables import read_table, total_rows, trimmed
 from models.errors import BadInput, TooLarge
-from models.walls import wall_table
+from models.walls import SEPARATOR, wall_table
 
 
 def _meanings(**words: str) -> dict[str, str]:
@@ -55,6 +55,7 @@ class Schedule:
     walls: pd.DataFrame
     rows: pd.Index  # for each wall, its row in `table`; a row with a count gives several
     unitless: list[str]  # the fields whose numbers were left out for want of a unit
+    remarks: list[str]  # on units
 
     def cells(self) -> pd.DataFrame:
         """The row of each wall, without spaces round its cells."""
@@ -73,10 +74,11 @@ def read_schedule(path: Path | str, *, expect: tuple[str, ...] = ()) -> Schedule
     fields = _described(table, columns).join(sizes.values)
     if "area_m2" in fields:
         fields["area_source"] = pd.Series(columns["area_m2"], table.index)[fields.area_m2.notna()]
-    fields["notes"] = _notes(sizes, columns)
+    remarks = _remarks(sizes, columns)
+    fields["notes"] = SEPARATOR.join(remarks) or None
     if "count" in columns:
         fields = _one_per_wall(fields, whole, columns)
-    return Schedule(as_saved, columns, wall_table(fields), fields.index, sizes.unknown)
+    return Schedule(as_saved, columns, wall_table(fields), fields.index, sizes.unknown, remarks)
 
 
 def _described(table: pd.DataFrame, columns: dict[str, str]) -> pd.DataFrame:
@@ -96,6 +98,9 @@ def _described(table: pd.DataFrame, columns: dict[str, str]) -> pd.DataFrame:
     in_both = both.str.replace(r"^[^:]*:\s*", "", regex=True)
     plain = ("storey", "materials", "layer_thicknesses_m", "authored_code")
     fields = pd.DataFrame({field: text(field) for field in plain})
+    # The walls of an exported estimate have one column for codes of every origin.
+    is_predicted = text("origin").str.lower() == "predicted"
+    fields["authored_code"] = fields.authored_code.mask(is_predicted)
     fields["element_id"] = text("element_id").fillna("row " + table.index.to_series().astype("str"))
     fields["type_name"] = text("type_name").fillna(in_both).fillna(text("name"))
     family = both.where(in_both != both).str.replace(r"\s*:.*", "", regex=True)
@@ -115,12 +120,12 @@ def _described(table: pd.DataFrame, columns: dict[str, str]) -> pd.DataFrame:
     return fields
 
 
-def _notes(sizes: Sizes, columns: dict[str, str]) -> str | None:
+def _remarks(sizes: Sizes, columns: dict[str, str]) -> list[str]:
     notes = [
         f'"{name}" states no unit, and was read as {unit}' for name, unit in sizes.assumed.items()
     ]
     notes += [f'"{columns[field]}" states no unit, and was left out' for field in sizes.unknown]
-    return "|".join(notes) or None
+    return notes
 
 
 def _one_per_wall(
@@ -140,7 +145,7 @@ def _one_per_wall(
     fields[totals] = fields[totals].div(counts, axis=0)
     note = "One of " + counts.astype(int).astype("str") + " walls on a row, whose quantities were "
     note += "read as their total" if "area_m2" in totals else "read as those of each"
-    earlier = (fields.notes.astype("str") + "|").fillna("")
+    earlier = (fields.notes.astype("str") + SEPARATOR).fillna("")
     fields["notes"] = fields.notes.astype("str").mask(several, earlier + note)
     return fields.loc[fields.index.repeat(counts.astype(int))]
 

@@ -143,11 +143,19 @@ def _table(grid: Grid, header: Header, name: str, trim: bool) -> pd.DataFrame:
     mark = _decimal_mark(table.drop(columns=stored).head(1000), grid.separator)
     table.attrs = {
         "source": name,
+        "title": _title(grid, header),
         "separator": grid.separator,
         "decimal_mark": mark,
         "stored_numbers": stored,
     }
     return table
+
+
+def _title(grid: Grid, header: Header) -> str:
+    """The text of the rows above the header."""
+    rows = grid.cells[: max(header.last_row, 0)].tolist()
+    lines = (" ".join(cell.strip() for cell in row if cell.strip()) for row in rows)
+    return "\n".join(filter(None, lines))[:4000]
 
 
 def _trimmed(cells: pd.Series) -> pd.Series:
