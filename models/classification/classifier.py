@@ -15,9 +15,9 @@ class Classifier:
     depth: int  # of the finest codes that the office uses; 0 is a top group
     sharpness: float = 1.0  # below 1 where it was too sure of held-out walls
     scores: dict[str, Any] = field(default_factory=dict)
-    held_out: dict[str, list[str | None]] = field(default_factory=dict)
     # For each question, digests of the examples that bore on it.
     seen: dict[str, list[str]] = field(default_factory=dict)
+    losses: dict[str, float] = field(default_factory=dict)  # of each specialist on its examples
 
     @property
     def system(self) -> CodeSystem:
@@ -26,7 +26,7 @@ class Classifier:
     @property
     def codes(self) -> list[str]:
         """The codes that it was taught."""
-        return self.lessons.habits.outputs if self.lessons.habits else []
+        return self.lessons.codes
 
     def lessons_for(self, system: CodeSystem) -> Lessons:
         """In another system only the specialists apply: its codes mean something else."""

@@ -80,7 +80,7 @@ def _predict(
     cases = evidence.cases
     own = learning.examples("", evidence, given.to_learn(walls))
     taught = [trained.lessons_for(system)] if trained else []
-    habitual = trained.codes if trained and taught[0].habits else []
+    habitual = taught[0].codes if trained else []
     tree = grow(system, [*filter(system.owns, habitual), *(example.code for example in own)])
 
     opinion = unaided = learning.consult(cases, tree, taught)

@@ -14,6 +14,7 @@ from models.classification.specialists import LAYER, MATERIAL, NAME, knowledge
 from models.classification.vocabulary import MAX_LETTERS, Term, Vocabulary, words
 
 WORD, SIZE = "word", "mm"
+OTHER_ELEMENTS = frozenset({"other", "opening", "roof"})
 
 THICKNESSES = {"sheet": 0.03, "thin": 0.0595, "slender": 0.1355, "medium": 0.2805, "thick": np.inf}
 LOW_M = 1.4
@@ -98,6 +99,7 @@ def concept_clues(
     # "Exterior finish" or "structure" among the materials speaks of a layer, not of the wall.
     found += [(MATERIAL, t) for t in layers if t.concept not in ("interior", "bearing", "wall")]
     has_core = not is_sheet and any(t.concept in known.cores and not t.aside for _, t in found)
+    names_wall = any(term.concept == "wall" for _, term in found)
     clues: dict[str, Term] = {}
     sources: dict[str, str] = {}
     for source, term in found:
@@ -105,7 +107,9 @@ def concept_clues(
             continue
         if term.aside and term.concept not in known.layers:
             continue
-        is_layer = term.concept in known.layers and (has_core or term.aside)
+        # "Wall above door" and "Wall, floor 2" name another element only to say where they are.
+        is_place = names_wall and term.concept in OTHER_ELEMENTS
+        is_layer = term.concept in known.layers and (has_core or term.aside or is_place)
         sources[term.concept] = LAYER if is_layer else source
         clues[f"{sources[term.concept]}:{term.concept}"] = term
     return {clue: term.word for clue, term in clues.items()}

@@ -40,7 +40,9 @@ class Lessons:
     trust: float
     specialists: dict[str, Weights] = field(default_factory=dict)  # these hold in any system
     habits: Weights | None = None
-    known_types: dict[str, list[tuple[list[str], str, float]]] = field(default_factory=dict)
+    codes: list[str] = field(default_factory=list)
+    # For each type: its examples' clues (as one text, which loads far quicker), code and weight.
+    known_types: dict[str, list[tuple[str, str, float]]] = field(default_factory=dict)
 
 
 class Opinion(NamedTuple):
@@ -152,9 +154,9 @@ def learn(
     )
     known = defaultdict(list)
     for example in taught:
-        known[_identity(example.case)].append((list(example.case.clues), *example[2:]))
+        known[_identity(example.case)].append((" ".join(example.case.clues), *example[2:]))
     known.pop("", None)
-    return Lessons(trust, tuned, habits, dict(known))
+    return Lessons(trust, tuned, habits, sorted(covers), dict(known))
 
 
 def questions(
@@ -197,13 +199,13 @@ def recall(
 
 
 def _votes(
-    clues: set[str], known: Sequence[tuple[list[str], str, float]]
+    clues: set[str], known: Sequence[tuple[str, str, float]]
 ) -> tuple[dict[str, float], int]:
     """Each earlier code of a type by how alike its walls are, and the fewest contradictions."""
     votes: dict[str, float] = defaultdict(float)
     doubts = []
     for theirs, code, weight in known:
-        differing = clues.symmetric_difference(theirs)
+        differing = clues.symmetric_difference(theirs.split())
         doubt = sum({a, b} <= differing for a, b in _CONTRARY.items())
         doubt += {"type_open", "type_enclosed"} <= differing
         doubt += sum(clue.startswith(SIZE + ":") for clue in differing) == 2

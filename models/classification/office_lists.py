@@ -7,7 +7,7 @@ import numpy as np
 
 from models.classification import specialists, vocabulary
 from models.classification.answers import HAS, STATES, Floats, matching
-from models.classification.evidence import SIZE, WORD, Case, concept_clues
+from models.classification.evidence import OTHER_ELEMENTS, SIZE, WORD, Case, concept_clues
 from models.classification.specialists import NAME
 from models.classification.systems import CodeSystem, numbered_like
 
@@ -16,7 +16,6 @@ WALL_CONCEPTS = frozenset(
     {"wall", "partition", "party", "lining", "curtain", "cladding", "parapet", "retaining"}
     | {"outer_leaf", "inner_leaf", "drywall", "etics", "cubicle", "foundation", "skirt"}
 )
-OTHER_CONCEPTS = frozenset({"other", "opening", "roof"})
 TITLE_CERTAINTY = 1.3  # a title is written with more care than a type name
 NO_FIT = 0.02  # below this, a title does not describe a state at all
 SHARED_WORD = 1.2  # log odds for each word or size that a wall shares with a title
@@ -69,7 +68,7 @@ def _about_walls(titles: Sequence[Sequence[vocabulary.Term]], listed: int) -> bo
     """The nearest title that names an element decides. A short list is taken to be all walls."""
     for title in titles:
         concepts = {term.concept for term in title if not term.aside}
-        if concepts & (WALL_CONCEPTS | OTHER_CONCEPTS):
+        if concepts & (WALL_CONCEPTS | OTHER_ELEMENTS):
             return bool(concepts & WALL_CONCEPTS) and "opening" not in concepts
     return listed <= 60 and any(titles)
 
