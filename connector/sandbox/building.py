@@ -16,6 +16,10 @@ DEMO_RATES = Path(__file__).with_name("demo_rates.csv")
 _WALLS_PER_BAY = 10.6  # on one storey, on average
 _WING_SPACING = 30_000
 _FIRST_NUMBER = 300_000
+_OTHER_PARTITION = {
+    wall_types.PARTITION: wall_types.QUIET_PARTITION,
+    wall_types.QUIET_PARTITION: wall_types.PARTITION,
+}
 
 
 class Level(NamedTuple):
@@ -103,20 +107,20 @@ def _moved(point: Point, by: Point) -> Point:
 def revise(building: Building, share: float = 0.05) -> Building:
     """The next version, in which about this share of the walls has changed.
 
-    Partitions are removed, shortened, given a better type and joined by new ones, equally often.
+    Partitions are removed, shortened, given another type and joined by new ones, equally often.
     """
     random = Random(f"{building.document_id} {building.next_number}")
-    partitions = [wall for wall in building.walls if wall.type is wall_types.PARTITION]
+    partitions = [wall for wall in building.walls if wall.type in _OTHER_PARTITION]
     count = min(len(partitions), 4 * max(1, round(share * len(building.walls) / 4)))
     chosen = random.sample(partitions, count)
     walls = {wall.number: wall for wall in building.walls}
     for wall in chosen[0::4]:
-        walls[wall.number] = replace(wall, type=wall_types.QUIET_PARTITION)
+        walls[wall.number] = replace(wall, type=_OTHER_PARTITION[wall.type])
     hosts = chosen[1::4]
     for number, wall in enumerate(hosts, building.next_number):
         start = wall.point_at(wall.length * random.uniform(0.3, 0.7))
-        end = _moved(start, (1_500, 0))
-        walls[number] = replace(wall, number=number, type=wall_types.CORRIDOR, start=start, end=end)
+        end = _moved(start, (1_500, 0) if wall.start[0] == wall.end[0] else (0, 1_000))
+        walls[number] = replace(wall, number=number, start=start, end=end)
     for wall in chosen[2::4]:
         walls[wall.number] = replace(wall, end=wall.point_at(wall.length * 0.75))
     for wall in chosen[3::4]:

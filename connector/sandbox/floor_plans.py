@@ -151,8 +151,10 @@ def _core(x: int, row: Point) -> Iterator[Placement]:
 
 
 def _rooms(x: int, row: Point, random: Random) -> Iterator[Placement]:
-    """Offices, or one meeting room behind glass."""
+    """Offices, or one meeting room behind glass. The first bay always has offices."""
     divisions = [x + each for each in random.choice(_DIVISIONS)]
+    if not divisions and x == 0:
+        divisions = [BAY // 2]
     if not divisions:
         glass = _along_corridor(types.GLAZED, x, x + BAY, row, GLAZED_HEIGHT)
         yield glass

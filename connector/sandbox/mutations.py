@@ -39,6 +39,16 @@ def create_app(_: None, caller: Caller, app: Input) -> str:
     return made.id
 
 
+@field("Mutation.appDelete")
+def delete_app(_: None, caller: Caller, appId: str) -> bool:
+    caller.need_scope("apps:write")
+    app = caller.state.apps.get(appId)
+    if app is None or app.author is not caller.user:
+        raise Refusal("You are not authorized to edit this app.")
+    del caller.state.apps[appId]
+    return True
+
+
 @field("ProjectMutations.create")
 def create_project(_: Input, caller: Caller, input: Input | None = None) -> Project:
     caller.need_scope("streams:write")

@@ -1,15 +1,13 @@
 """Publishes a generated building to any Speckle server, as an architect's connector would."""
 
-import gzip
 import tempfile
 from itertools import islice
 from pathlib import Path
 
-import orjson
-
 from connector.sandbox.as_graph import graph_objects
 from connector.sandbox.building import Building
 from connector.speckle.client import Speckle
+from connector.speckle.graph.objects import absent, upload
 from connector.speckle.projects import Version, create_version, ensure_model, get_version
 
 APPLICATION = "revit"
@@ -39,11 +37,8 @@ def _send_graph(
     while batch := list(islice(objects, _BATCH)):
         root_id = batch[-1]["id"]
         by_id = {each["id"]: each for each in batch}
-        ids = {"objects": orjson.dumps(list(by_id)).decode()}
-        known = speckle.request("POST", f"/api/diff/{project_id}", json=ids).json()
-        if new := [each for key, each in by_id.items() if not known[key]]:
-            part = ("batch", gzip.compress(orjson.dumps(new), 1), "application/gzip")
-            speckle.request("POST", f"/objects/{project_id}", files={"batch": part})
+        new_ids = absent(speckle, project_id, list(by_id))
+        upload(speckle, project_id, (by_id[key] for key in new_ids))
     return create_version(
         speckle, project_id, model_id, root_id, message=message, application=APPLICATION
     )

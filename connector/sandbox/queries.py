@@ -146,8 +146,15 @@ def source_apps(project: Project, _: Caller) -> list[str]:
 
 
 @field("Project.model")
-def model(project: Project, _: Caller, id: str) -> Model:
-    return find_model(project, id)
+def model(project: Project, caller: Caller, id: str) -> Model:
+    """The open-source server goes by the id alone, so a client must compare `projectId`."""
+    holders = (each for each in list(caller.state.projects.values()) if id in each.models)
+    return find_model(next(holders, project), id)
+
+
+@field("Model.projectId")
+def project_id(model: Model, _: Caller) -> str:
+    return model.project.id
 
 
 @field("Project.modelByName")

@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 import orjson
@@ -30,17 +31,23 @@ def store(project: Project, part: bytes) -> None:
             parse_int=_integer,
             parse_constant=_not_json,
         )
+        if not isinstance(objects, list) or not all(isinstance(each, dict) for each in objects):
+            raise Unstorable("Error parsing data: expected an array of objects.")
+        rows = [_row(each) for each in objects]
     except ValueError:
         raise Unstorable("Failed to parse data.") from None
-    if not isinstance(objects, list) or not all(isinstance(each, dict) for each in objects):
-        raise Unstorable("Error parsing data: expected an array of objects.")
-    for object_id, text in [_row(each) for each in objects]:
+    for object_id, text in rows:
         project.objects.setdefault(object_id, text)
 
 
 def _reordered(members: dict[str, Any]) -> dict[str, Any]:
     """PostgreSQL keeps keys by length, then by letter: the order of a wall's layers is lost."""
-    return {key: members[key] for key in sorted(sorted(members), key=len)}
+    return {key: members[key] for key in sorted(members, key=_rank)}
+
+
+@lru_cache(4_096)
+def _rank(key: str) -> tuple[int, str]:
+    return len(key.encode()), key
 
 
 def _number(text: str) -> float:
