@@ -50,8 +50,10 @@ def _document(estimate: Estimate, change: Change | None) -> Json:
 
 
 def _write_csv(rows: Iterable[Row], path: Path) -> None:
-    grid = pd.DataFrame([[_text(cell) for cell in row.cells] for row in rows]).fillna("")
-    write_table(grid.iloc[1:].set_axis(grid.iloc[0].tolist(), axis=1), path)
+    texts = [[_text(cell) for cell in row.cells] for row in rows]
+    width = max(map(len, texts))
+    header, *body = (row + [""] * (width - len(row)) for row in texts)
+    write_table(pd.DataFrame(body, columns=header), path)
 
 
 def _text(cell: Cell) -> str:

@@ -14,7 +14,9 @@ from models.costing.quantities import Wall, exact
 from models.costing.rates import TRADES, RateBook
 from models.costing.terms import Markup, Terms
 from models.costing.units import ONE, parse_unit
+from models.errors import BadInput
 
+_LARGEST_TOTAL = 10**18
 _SQUARE_METRE = parse_unit("m2")
 
 
@@ -119,6 +121,8 @@ def additions(walls_total: Decimal, book: RateBook, terms: Terms) -> list[Additi
     for markup in terms.markups:
         added.append(_mark_up(markup, cost, subtotal))
         subtotal += added[-1].amount
+        if abs(subtotal) > _LARGEST_TOTAL:
+            raise BadInput(f"The mark-up '{markup.name}' takes the total past any real sum.")
     if terms.vat_percent is not None and not book.includes_tax:
         percent = terms.vat_percent
         vat = rounded(subtotal * percent / 100)

@@ -192,7 +192,7 @@ def _steps(
 
 def _differs(was: pd.Series, now: pd.Series) -> Any:
     if was.dtype == float:
-        return ~np.isclose(was.to_numpy(), now.to_numpy(), rtol=0, atol=1e-4, equal_nan=True)
+        return np.abs(was.to_numpy() - now.to_numpy()) > 1e-4  # unknown sizes do not differ
     return np.asarray(was.fillna("").array != now.fillna("").array)
 
 

@@ -54,6 +54,7 @@ class Matcher:
                 code, type_name, material = ("" if ANY in name else name for name in names)
                 self._rules[code, type_name, material].append(rule)
         self._codes = {code for code, _, _ in self._rules}
+        self._starts = {code[:end] for code in self._codes for end in range(1, len(code[:20]))}
         self._by_number = {_as_number(code): code for code in sorted(self._codes)}
         self._by_number.pop(None, None)
 
@@ -96,9 +97,11 @@ class Matcher:
         return [*codes, ""], None
 
     def _why_none(self, code: str | None, codes: list[str]) -> str:
-        if self._codes.isdisjoint(filter(None, codes)):
-            return f"The rate book has no rate for {code}"
-        return f"No rate for {code} fits the wall's type, material and thickness"
+        if not self._codes.isdisjoint(filter(None, codes)):
+            return f"No rate for {code} fits the wall's type, material and thickness"
+        if codes[0] and codes[0] in self._starts:
+            return f"The rate book prices only codes finer than {code}: refine it, or add a rate"
+        return f"The rate book has no rate for {code}"
 
     def _best(
         self,

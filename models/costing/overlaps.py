@@ -182,8 +182,8 @@ def _fills_openings(boxes: _Boxes, first: Positions, second: Positions) -> NDArr
     inside += np.bincount(second, shared * solid[first], len(face))
     has_room = inside <= 1.05 * (face - boxes.area)
     # Two gables of one size and place are doubles, although each would fit beside the other.
-    twins = shared > 0.98 * np.maximum(face[first], face[second])
-    twins &= np.abs(solid[first] - solid[second]) < 0.02
+    twins = shared > 0.85 * np.maximum(face[first], face[second])
+    twins &= np.abs(solid[first] - solid[second]) < 0.2
     infill: NDArray[np.bool_] = (has_room[first] | has_room[second]) & ~twins
     return infill
 

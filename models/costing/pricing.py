@@ -95,6 +95,14 @@ class Pricer:
         return self._items[row]
 
 
+def needs_openings(book: RateBook | None, terms: Terms) -> bool:
+    """Whether it is worth measuring the meshes of walls that state their net area."""
+    if book is None:
+        return False
+    by_item = any(rate.basis == "gross area" or rate.openings_threshold for rate in book.rates)
+    return by_item or bool(terms.openings_threshold_m2)
+
+
 def adjusted_rate(source: Rate, terms: Terms) -> tuple[Decimal, dict[str, Decimal]]:
     """The rate with waste and factors, and the weights of its parts."""
     book_rate = source.rate or ZERO

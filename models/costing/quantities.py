@@ -96,18 +96,17 @@ def _gross_area(wall: Wall) -> float | None:
 
 
 def doubts(walls: pd.DataFrame) -> pd.Series:
-    """The readers' notes on each wall, and what checking its quantities against each other adds."""
+    """The reader's note on each wall or, without one, what comparing its quantities shows."""
     expected_volume = walls.area_m2 * walls.width_m
     checks = {
-        "area times thickness disagrees with the volume": (
-            (expected_volume - walls.volume_m3).abs() > _DISAGREEMENT * expected_volume + 0.01
-        ),
-        "the area exceeds length times height, as when a piece repeats the whole wall's area": (
+        "The area exceeds length times height, as when a piece repeats the whole wall's area.": (
             walls.area_m2 > walls.length_m * walls.height_m * (1 + _DISAGREEMENT) + 0.05
+        ),
+        "Area times thickness disagrees with the volume.": (
+            (expected_volume - walls.volume_m3).abs() > _DISAGREEMENT * expected_volume + 0.01
         ),
     }
     notes = walls.notes
     for note, failed in checks.items():
-        if failed.any():
-            notes = notes.mask(failed, (notes + SEPARATOR).fillna("") + note)
+        notes = notes.mask(failed & notes.isna(), note)
     return notes

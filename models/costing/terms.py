@@ -53,6 +53,7 @@ class Terms(_Frozen):
         default=None,
         ge=0,
         le=1000,
+        decimal_places=6,
         description="Openings up to this size are not deducted from net areas, "
         "unless the rate has a threshold of its own.",
     )
