@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from models.classification import labels, learning, position, predicting, vocabulary
+from models.classification import labels, learning, position, predicting
 from models.classification.answers import QUESTIONS, Floats, softmax
 from models.classification.classifier import Classifier
 from models.classification.decisions import Decision
@@ -63,13 +63,12 @@ def fit(
 
     With `previous`, a specialist is kept unless it has new evidence or has got worse.
     """
-    terms = vocabulary.load(abbreviations)
     projects = []
     for done, name in enumerate(sorted(tables)):
         progress("reading the walls", 0.3 * done / len(tables))
         if len(tables[name]):
             decided = (decisions or {}).get(name, ())
-            projects.append(_project(name, tables[name], system, decided, terms))
+            projects.append(_project(name, tables[name], system, decided, abbreviations))
     projects = [project for project in projects if project.examples]
     taught = [example for project in projects for example in project.examples]
     tree = _tree(system, taught)
@@ -102,12 +101,12 @@ def _project(
     walls: pd.DataFrame,
     system: CodeSystem,
     decisions: Iterable[Decision],
-    terms: vocabulary.Vocabulary,
+    abbreviations: Mapping[str, str] | None,
 ) -> _Project:
     walls = walls.reset_index(drop=True)
     places = position.locate(walls)
     given = labels.collect(walls, places, system, decisions)
-    evidence = gather(walls, places, terms, given.foreign)
+    evidence = gather(walls, places, given.foreign, abbreviations)
     codes = given.to_learn(walls)
     return _Project(
         name, walls.type_name, codes, evidence, learning.examples(name, evidence, codes)

@@ -6,7 +6,7 @@ from typing import Protocol
 import numpy as np
 import pandas as pd
 
-from models.classification import flags, labels, learning, position, predicting, vocabulary
+from models.classification import flags, labels, learning, position, predicting
 from models.classification.classifier import Classifier
 from models.classification.decisions import Decision
 from models.classification.evidence import Evidence, gather
@@ -47,10 +47,10 @@ def classify(
         return pd.DataFrame(index=walls.index, columns=list(COLUMNS)).astype(COLUMNS)
     index, walls = walls.index, walls.reset_index(drop=True)
     trained = classifier if isinstance(classifier, Classifier) else None
-    terms = vocabulary.load({**(trained.abbreviations if trained else {}), **(abbreviations or {})})
+    abbreviations = {**(trained.abbreviations if trained else {}), **(abbreviations or {})}
     places = position.locate(walls)
     given = labels.collect(walls, places, system, decisions)
-    evidence = gather(walls, places, terms, given.foreign)
+    evidence = gather(walls, places, given.foreign, abbreviations)
 
     codes, doubts = _predict(walls, system, evidence, given, trained)
     if classifier and not isinstance(classifier, Classifier):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from models.classification import position
+from models.classification import position, vocabulary
 from models.classification.answers import Ints
 from models.classification.specialists import LAYER, MATERIAL, NAME, knowledge
 from models.classification.vocabulary import MAX_LETTERS, Term, Vocabulary, words
@@ -43,8 +43,13 @@ class Evidence:
 
 
 def gather(
-    walls: pd.DataFrame, places: pd.DataFrame, terms: Vocabulary, foreign_codes: pd.Series
+    walls: pd.DataFrame,
+    places: pd.DataFrame,
+    foreign_codes: pd.Series,
+    abbreviations: Mapping[str, str] | None = None,
 ) -> Evidence:
+    written = pd.concat([walls.type_name, walls.materials, walls.storey]).dropna().unique()
+    terms = vocabulary.load(abbreviations, written.tolist())
     texts = [walls.type_name, walls.family, walls.materials, foreign_codes]
     millimetres = (walls.width_m.where(walls.width_m > 0) * 1000).to_numpy()
     facts = _facts(walls, places)

@@ -47,7 +47,7 @@ def _by_rules(system: CodeSystem) -> dict[str, Floats]:
 
 def _by_titles(system: CodeSystem) -> dict[str, Floats]:
     """How many times likelier each title makes each state."""
-    terms = vocabulary.load()
+    terms = vocabulary.load(texts=system.codes.values())
     parents = set(system.parents.values())
     read = {
         code: [terms.read(system.codes[step]) for step in reversed(system.lineage(code))]

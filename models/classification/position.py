@@ -16,12 +16,18 @@ from numpy.typing import NDArray
 from models.classification import vocabulary
 from models.classification.answers import Floats, Ints
 
+Bits = NDArray[np.uint32]  # one for each metre of height
+
 UNKNOWN, ENCLOSED, PARTLY_OPEN, OPEN, FREE_STANDING = range(5)
 
 CELL_M = 0.3
 REACH_M = 36.0  # wider than most rooms, narrower than many courtyards
+COURTYARD_M = 13.0
+OVERHEAD_M = 6
+DOUBTFUL = 0.3  # what a ray counts that only gets far, or gets out under other walls
 TILE_M = 240.0
 BANDS = 32
+TILE_HEIGHT_M = BANDS - OVERHEAD_M
 FAN = np.radians([-55, -28, 0, 28, 55])
 LONGEST_M = 300.0
 THIN_M = 0.06
@@ -91,51 +97,63 @@ def _expand(counts: Ints) -> tuple[Ints, Ints]:
 
 
 def _exposure(plan: _Plan, backing: NDArray[np.bool_]) -> Ints:
-    escaped = np.zeros((len(plan.length), 2), dtype=np.intp)
-    # Tiles start from the model's own corner in whole cells, which keeps the grid in place.
-    corner = np.floor(plan.centre.min(axis=0) / CELL_M) * CELL_M
-    floor = np.floor(plan.base.min())
-    tiles = np.column_stack([(plan.centre - corner) // TILE_M, (plan.middle - floor) // BANDS])
+    escaped = np.zeros((len(plan.length), 2))
+    corner, floor = plan.centre.min(axis=0), np.floor(plan.base.min())
+    tiles = np.column_stack(
+        [(plan.centre - corner) // TILE_M, (plan.middle - floor) // TILE_HEIGHT_M]
+    )
     keys = _cell_key(tiles[:, :2], tiles[:, 2])
     for key in np.unique(keys):
         rows = np.flatnonzero(keys == key)
-        escaped[rows] = _escaping_rays(plan, rows, floor + tiles[rows[0], 2] * BANDS)
+        escaped[rows] = _escaping_rays(plan, rows, floor + tiles[rows[0], 2] * TILE_HEIGHT_M)
     # A finish belongs to the side that it faces, whatever lies behind the wall that carries it.
     escaped[backing & (plan.width < THIN_M)[:, None]] = 0
     most, least = escaped.max(axis=1), escaped.min(axis=1)
     return np.select(
-        [least >= 2, most >= 3, most >= 1], [FREE_STANDING, OPEN, PARTLY_OPEN], ENCLOSED
+        [least >= 2, most >= 2.5, most >= 1.4], [FREE_STANDING, OPEN, PARTLY_OPEN], ENCLOSED
     )
 
 
-def _escaping_rays(plan: _Plan, rows: Ints, floor: float) -> Ints:
+def _escaping_rays(plan: _Plan, rows: Ints, floor: float) -> Floats:
     """How many rays of the fan get away, from either face of the given walls."""
     own = plan.take(rows)
     low = np.floor((own.centre.min(axis=0) - REACH_M - 4) / CELL_M)
     shape = (np.ceil((own.centre.max(axis=0) + REACH_M + 4) / CELL_M) - low).astype(np.intp)
-    grid = _draw(plan, low, shape, floor).ravel()
+    grid = _draw(plan, low, shape, floor)
 
     facing = np.stack([own.across, -own.across], axis=1)[:, :, None]
     heading = facing * np.cos(FAN)[:, None] + own.along[:, None, None] * np.sin(FAN)[:, None]
     # Start clear of the wall's own cells, and of the other leaves of a layered wall.
     start = own.centre[:, None, None] + facing * (own.width / 2 + 0.8)[:, None, None, None]
     start = np.broadcast_to(start / CELL_M - low, heading.shape)
-    x, y = start.reshape(-1, 2).T.astype(np.float32)
-    dx, dy = heading.reshape(-1, 2).T.astype(np.float32)
     band = (own.middle - floor).clip(0, BANDS - 1).astype(np.uint32)
-    bit = np.repeat(np.uint32(1) << band, 2 * len(FAN))
+    level = np.repeat(np.uint32(1) << band, 2 * len(FAN))
+    worth = _march(grid, start.reshape(-1, 2), heading.reshape(-1, 2), level)
+    return worth.reshape(-1, 2, len(FAN)).sum(axis=2)
 
-    flying = np.arange(len(bit))
+
+def _march(grid: Bits, start: Floats, heading: Floats, level: Bits) -> Floats:
+    """Follow rays through the plan until a wall on their level stops them."""
+    x, y = start.T.astype(np.float32)
+    dx, dy = heading.T.astype(np.float32)
+    unmet = column = level * np.uint32(2 ** (OVERHEAD_M + 1) - 1)
+    worth = np.zeros(len(level))
+    far = flying = np.arange(len(level))
     for number, step in enumerate(np.arange(0, REACH_M / CELL_M, 1.4, dtype=np.float32)):
-        cell = (x + dx * step).astype(np.int32) * int(shape[1]) + (y + dy * step).astype(np.int32)
-        bit &= ~grid.take(cell)
+        cell = (x + dx * step).astype(np.int32) * grid.shape[1] + (y + dy * step).astype(np.int32)
+        unmet = unmet & ~grid.take(cell)
         if number % 6 == 5:
-            alive = np.flatnonzero(bit)
-            flying, x, y, dx, dy, bit = (a[alive] for a in (flying, x, y, dx, dy, bit))
-    return np.bincount(flying[bit > 0] // len(FAN), minlength=2 * len(rows)).reshape(-1, 2)
+            alive = np.flatnonzero(unmet & level[flying])
+            flying, x, y, dx, dy, unmet = (a[alive] for a in (flying, x, y, dx, dy, unmet))
+            if step * CELL_M < COURTYARD_M:
+                far = flying[unmet == column[flying]]
+    # Walls overhead show that a ray left through glazing which the table does not hold.
+    worth[far] = worth[flying[unmet & level[flying] > 0]] = DOUBTFUL
+    worth[flying[unmet == column[flying]]] = 1
+    return worth
 
 
-def _draw(plan: _Plan, low: Floats, shape: Ints, floor: float) -> NDArray[np.uint32]:
+def _draw(plan: _Plan, low: Floats, shape: Ints, floor: float) -> Bits:
     reach = plan.length[:, None] / 2 / CELL_M
     centre = plan.centre / CELL_M - low
     near = ((centre + reach >= 0) & (centre - reach <= shape)).all(axis=1)

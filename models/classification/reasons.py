@@ -20,6 +20,7 @@ def explain(case: Case, answers: Floats, *more: str) -> str:
     lean[sure] = 1
     support = {clue: known.weights[clue] @ lean for clue in case.clues if clue in known.weights}
     strongest = sorted((c for c in support if support[c] >= 0.5), key=lambda c: -support[c])
+    strongest = strongest or list(support)
     because = [*filter(None, more), *(_clue(case, clue) for clue in strongest[:MOST_CLUES])]
     if case.foreign_code:
         because.append(f"it is coded {case.foreign_code} in another system")

@@ -1,10 +1,11 @@
 """Finding building terms in the names of types, materials, storeys and codes."""
 
+import itertools
 import re
 import tomllib
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +14,8 @@ from models.errors import BadInput
 
 FOLDER = Path(__file__).parent / "data" / "vocabulary"
 MAX_LETTERS = 400  # a name says what it has to say long before this
+ABBREVIATION_LETTERS = 3
+SPOKEN_EVERYWHERE = "en"
 COMPOUND_LETTERS = 5  # shorter terms would turn up inside unrelated words
 
 _PLAIN = str.maketrans({"æ": "ae", "ø": "o", "œ": "oe"})
@@ -54,25 +57,11 @@ class Vocabulary:
     def read(self, text: str) -> tuple[Term, ...]:
         return self._read(" ".join(words(_STUD_SIZE.sub(" stud ", text))))
 
-    def extended(self, abbreviations: Mapping[str, str]) -> "Vocabulary":
-        """Add an office's own words, each explained in words that are known already."""
-        concepts = dict(self._concepts)
-        for short, meaning in abbreviations.items():
-            if not words(short):
-                raise BadInput(f"The abbreviation '{short}' has no letters.")
-            if not (terms := self.read(meaning)):
-                raise BadInput(
-                    f"'{short}' is explained as '{meaning}', which holds no building term that "
-                    "Wythe knows. Use plain words, such as 'precast concrete' or 'interior'."
-                )
-            concepts[f" {' '.join(words(short))} "] = [term.concept for term in terms]
-        return Vocabulary(concepts)
-
     def _read_words(self, text: str) -> tuple[Term, ...]:
         found: list[Term] = []
         text = f" {text} "
         aside, negated_at, dropped_until = False, -1, 0
-        for start, end, term in self._scan(text):
+        for start, end, term in self.scan(text):
             concepts = self._concepts[term]
             if "with" in concepts:
                 aside = bool(found) or start > 1
@@ -87,7 +76,7 @@ class Vocabulary:
                 found += [Term(concept, word, aside) for concept in concepts]
         return tuple(found)
 
-    def _scan(self, text: str) -> Iterator[tuple[int, int, str]]:
+    def scan(self, text: str) -> Iterator[tuple[int, int, str]]:
         """The longest term at each place, so that glass wool is not glass."""
         at = 0
         while at < len(text) - 2:
@@ -121,22 +110,66 @@ def _spellings(entry: str) -> set[str]:
 
 
 @cache
-def _builtin() -> Vocabulary:
-    concepts: dict[str, list[str]] = defaultdict(list)
+def _meanings() -> dict[str, dict[str, list[str]]]:
+    """For each term, its concepts in each language that has it."""
+    meanings: dict[str, dict[str, list[str]]] = defaultdict(dict)
     for path in sorted(FOLDER.glob("*.toml")):
+        language = path.stem
         for concept, entries in tomllib.loads(path.read_text("utf-8")).items():
             for entry in entries.split(","):
                 for term in _spellings(entry.strip()):
-                    if concept not in concepts[term]:
-                        concepts[term].append(concept)
-    return Vocabulary(dict(concepts))
+                    meanings[term].setdefault(language, []).append(concept)
+    return dict(meanings)
 
 
 @lru_cache(maxsize=8)
-def _extended(abbreviations: tuple[tuple[str, str], ...]) -> Vocabulary:
-    return _builtin().extended(dict(abbreviations))
+def _vocabulary(
+    languages: frozenset[str], abbreviations: tuple[tuple[str, str], ...]
+) -> Vocabulary:
+    concepts = {}
+    for term, meanings in _meanings().items():
+        spoken = [said for language, said in meanings.items() if language in languages]
+        is_short = len(term.strip()) <= ABBREVIATION_LETTERS
+        if spoken or not (languages and is_short) or SPOKEN_EVERYWHERE in meanings:
+            said = itertools.chain.from_iterable(spoken or meanings.values())
+            concepts[term] = list(dict.fromkeys(said))
+    for short, meaning in abbreviations:
+        concepts[f" {' '.join(words(short))} "] = _explained(short, meaning)
+    return Vocabulary(concepts)
 
 
-def load(abbreviations: Mapping[str, str] | None = None) -> Vocabulary:
-    """The built-in terms and an office's own. Refuses an abbreviation that explains nothing."""
-    return _extended(tuple(sorted(abbreviations.items()))) if abbreviations else _builtin()
+def _explained(short: str, meaning: str) -> list[str]:
+    if not words(short):
+        raise BadInput(f"The abbreviation '{short}' has no letters.")
+    if not (terms := load().read(meaning)):
+        raise BadInput(
+            f"'{short}' is explained as '{meaning}', which holds no building term that Wythe "
+            "knows. Use plain words, such as 'precast concrete' or 'interior'."
+        )
+    return [term.concept for term in terms]
+
+
+def languages_of(texts: Iterable[str]) -> frozenset[str]:
+    """The languages that a model's names are clearly written in; none if that is unclear."""
+    spelled = {" ".join(words(text)) for text in texts}
+    found = {term for text in spelled for _, _, term in load().scan(f" {text} ")}
+    votes: dict[str, float] = defaultdict(float)
+    for term in sorted(found):
+        if len(term.strip()) > ABBREVIATION_LETTERS or not term.startswith(" "):
+            for language in (meanings := _meanings()[term]):
+                votes[language] += 1 / len(meanings) ** 2
+    needed = max(2, max(votes.values(), default=0) / 4)
+    return frozenset(language for language, count in votes.items() if count >= needed)
+
+
+def load(abbreviations: Mapping[str, str] | None = None, texts: Iterable[str] = ()) -> Vocabulary:
+    """The built-in terms and an office's own. Refuses an abbreviation that explains nothing.
+
+    `texts` settle what differs by language: "tegel" is a tile in Dutch and a brick in Swedish,
+    and "HA" is reinforced concrete only in Spanish.
+    """
+    languages = languages_of(texts)
+    # Revit's templates are English, so English names do not rule out the office's language.
+    if languages == {SPOKEN_EVERYWHERE}:
+        languages = frozenset()
+    return _vocabulary(languages, tuple(sorted((abbreviations or {}).items())))
