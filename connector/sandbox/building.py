@@ -95,8 +95,8 @@ def _level(storey: int, storeys: int) -> Level:
 def _placed(plan: Iterable[Placement], level: Level, corner: Point, first: int) -> list[Wall]:
     walls = []
     for number, placement in enumerate(plan, first):
-        ends = {"start": _moved(placement.start, corner), "end": _moved(placement.end, corner)}
-        walls.append(Wall(**(vars(placement) | ends), number=number, level=level))
+        wall = Wall(**vars(placement), number=number, level=level)
+        walls.append(replace(wall, start=_moved(wall.start, corner), end=_moved(wall.end, corner)))
     return walls
 
 

@@ -71,6 +71,13 @@ def create_ingestion(_: Input, caller: Caller, input: Input) -> Ingestion:
     return ingestion
 
 
+@field("IngestionMutations.updateProgress")
+def update_progress(_: Input, caller: Caller, input: Input) -> Ingestion:
+    ingestion = find_ingestion(caller.writable(input["projectId"]), caller, input["ingestionId"])
+    ingestion.progress_message = input["progressMessage"]
+    return ingestion
+
+
 @field("IngestionMutations.failWithError")
 def fail_ingestion(_: Input, caller: Caller, input: Input) -> Ingestion:
     ingestion = find_ingestion(caller.writable(input["projectId"]), caller, input["ingestionId"])

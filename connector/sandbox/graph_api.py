@@ -12,6 +12,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from connector.sandbox import bundles, mutations, queries
+from connector.sandbox.access import Caller
 
 _RESOLVERS = queries.field | mutations.field | bundles.field
 _attribute = cache(to_snake)
@@ -32,7 +33,7 @@ def _checked(
     return document, graphql.validate(schema, document)
 
 
-def _resolve(parent: Any, info: graphql.GraphQLResolveInfo, **arguments: Any) -> Any:
+def _resolve(parent: Any, info: "graphql.GraphQLResolveInfo[Caller]", **arguments: Any) -> Any:
     if resolver := _RESOLVERS.get(f"{info.parent_type.name}.{info.field_name}"):
         return resolver(parent, info.context, **arguments)
     if isinstance(parent, Mapping):

@@ -207,9 +207,9 @@ def model_versions(
     if limit > _PAGE_LIMIT:
         message = f"Cannot return more than {_PAGE_LIMIT} items, please use pagination."
         raise Refusal(message, "BAD_REQUEST_ERROR", 400)
-    excluded = (filter or {}).get("excludeIds") or ()
-    found = [each for each in model.project.newest_versions(model) if each.id not in excluded]
-    return _page(found, "created_at", limit, cursor)
+    if filter:
+        raise Refusal("The sandbox does not filter versions.", "BAD_REQUEST_ERROR", 400)
+    return _page(model.project.newest_versions(model), "created_at", limit, cursor)
 
 
 @field("Version.sourceApplication")
