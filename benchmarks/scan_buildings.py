@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import shapely
@@ -61,7 +62,7 @@ def _storey(
     if suspended:
         yield slab(outline, floor + clear + 0.03, "Ceilings")
     corners = shapely.get_coordinates(outline)
-    for start, end in zip(corners[:-1], corners[1:], strict=True):
+    for start, end in pairwise(corners):
         windows = _windows(float(np.hypot(*(end - start))), clear, random)
         yield from _wall(start, end, floor, height, outer, "Windows", windows)
     for start, end in _partitions(outline, random):

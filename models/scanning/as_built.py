@@ -33,6 +33,12 @@ class Plan:
     joints: list[Joint]
     rooms: list[shapely.Polygon]
 
+    @property
+    def has_ceiling(self) -> bool:
+        """Level or sloping, over most of the walls."""
+        ceilings = np.concatenate([face.ceiling for wall in self.walls for face in wall.faces])
+        return bool(np.isfinite(ceilings).mean() > 0.3)
+
 
 @dataclass(frozen=True)
 class AsBuilt:
@@ -92,12 +98,13 @@ class AsBuilt:
         function = "exterior" if wall.is_external else "interior"
         area = _elevation(wall).area
         certainty = "measured" if wall.is_measured else "assumed"
+        millimetres = round(wall.thickness * 100) * 10
         notes = ["Height from floor to ceiling, as scanned"]
         if not wall.is_measured:
             notes.insert(0, f"Thickness assumed: {_ASSUMED[wall.basis]}")
         return {
             "element_id": name,
-            "type_name": f"Scanned {function} wall {round(wall.thickness * 100) * 10} mm, {certainty}",
+            "type_name": f"Scanned {function} wall {millimetres} mm, {certainty}",
             "storey": storey,
             "function": function,
             "is_external": wall.is_external,
@@ -111,7 +118,7 @@ class AsBuilt:
             "area_source": "scan",
             "x_m": round(x, 3),
             "y_m": round(y, 3),
-            "angle_deg": round(np.degrees(np.arctan2(*wall.axis.direction[::-1])), 2) % 180,
+            "angle_deg": round(np.degrees(np.arctan2(*wall.axis.direction[::-1])) % 180, 2) % 180,
             "base_z_m": self._z(wall.base_z),
             "notes": SEPARATOR.join(notes),
         }

@@ -11,12 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from models.errors import BadInput, TooLarge
+from models.units import FOOT, INCH, SURVEY_FOOT
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 
-UNITS = {"m": 1.0, "cm": 0.01, "mm": 0.001, "ft": 0.3048, "us-ft": 1200 / 3937, "in": 0.0254}
+UNITS = {"m": 1.0, "cm": 0.01, "mm": 0.001, "ft": FOOT, "us-ft": SURVEY_FOOT, "in": INCH}
 CELL_M = 0.05
 MAX_CELLS = 40_000_000  # 100,000 m² of surface
 UNKNOWN_STATION = -1

@@ -7,18 +7,23 @@ from models.scanning.faces import PIXEL_M, Face
 
 _UNDER_CEILING_M = 0.25
 _ABOVE_FURNITURE_M = 2.5
+_LONGER_THAN_FURNITURE_M = 2.8
 _DOOR_HEAD_M = 2.25
 _LONGEST_LINTEL_M = 2.5
 
 
-def wall_parts(face: Face) -> list[Face]:
-    """The stretches of a face that reach the ceiling and come down far enough to be a wall."""
+def wall_part(face: Face) -> Face | None:
+    """The stretch of a face that reaches the ceiling and comes down far enough to be a wall."""
+    part = up_to_ceiling(face)
+    if part is None or part.length < 0.2 or _is_stair(face):
+        return None
+    return part if _comes_down(part) or _heads_glazing(part) else None
+
+
+def up_to_ceiling(face: Face) -> Face | None:
+    """Without low ends. Between two stretches of wall, what lies in their plane is wall too."""
     reaching = np.flatnonzero(_reaches_ceiling(face))
-    if not len(reaching) or _is_stair(face):
-        return []
-    # Between two stretches of wall, what lies in their plane is wall too.
-    part = face.part(slice(reaching[0], reaching[-1] + 1))
-    return [part] if part.length >= 0.2 and (_comes_down(part) or _heads_glazing(part)) else []
+    return face.part(slice(reaching[0], reaching[-1] + 1)) if len(reaching) else None
 
 
 def _is_stair(face: Face) -> bool:
@@ -35,7 +40,9 @@ def _reaches_ceiling(face: Face) -> Mask:
     drop = face.ceiling[:, None] - (np.arange(face.seen.shape[1]) + 0.5) * PIXEL_M
     under_ceiling = (face.seen & (drop > 0.04) & (drop < _UNDER_CEILING_M)).any(axis=1)
     tall = (tops >= _ABOVE_FURNITURE_M) & (_covered(face) > 1.6)
-    open_above = np.isnan(face.ceiling) & (tops > 2.25)
+    # With no ceiling to go by, what is higher or longer than furniture is a wall.
+    long = (_covered(face) > 1.1).sum() * PIXEL_M > _LONGER_THAN_FURNITURE_M
+    open_above = np.isnan(face.ceiling) & (tops > (1.1 if long else 2.35))
     return np.asarray(under_ceiling | tall | open_above)
 
 

@@ -48,6 +48,11 @@ class Face:
         )
 
     @property
+    def columns(self) -> Floats:
+        """Where each column stands on the plan."""
+        return _columns(self.line, self.start, len(self.seen))
+
+    @property
     def tops(self) -> Floats:
         """How high each column was seen."""
         return np.asarray((self.seen * np.arange(1, self.seen.shape[1] + 1)).max(axis=1) * PIXEL_M)
@@ -106,7 +111,7 @@ def _squared(run: _Run, directions: Floats, tolerance: float) -> Line | None:
 
 def _face(storey: StoreyPoints, line: Line, members: Ints) -> Face:
     side = side_of_stations(storey, line, members) or side_of_floor(storey, line, members)
-    if (side or side_of_more_points(storey, line, members)) < 0:
+    if (side or side_of_more_points(storey, line)) < 0:
         line = Line(line.origin, -line.direction)
     along = line.along(storey.points[members])
     start, end = float(along.min()) - 0.03, float(along.max()) + 0.03
@@ -121,13 +126,16 @@ def face_between(
     on_plane = np.abs(line.across(storey.points[near])) < storey.tolerance
     facing = np.abs(storey.normals[near, :2] @ line.left) > 0.6
     seen = elevation(line, start, end, base_z, storey.points[near[on_plane & facing]])
-    columns = start + (np.arange(len(seen)) + 0.5) * PIXEL_M
-    places = line.origin + np.outer(columns, line.direction)
+    places = _columns(line, start, len(seen))
     ceiling = storey.ceiling_over(places + 0.15 * line.left) - base_z
     roofed = [
         np.isfinite(storey.ceiling_over(places + way * 1.1 * line.left, 0.45)) for way in (1, -1)
     ]
     return Face(line, start, end, side_known, base_z, seen, ceiling, roofed[0] & ~roofed[1])
+
+
+def _columns(line: Line, start: float, count: int) -> Floats:
+    return line.origin + np.outer(start + (np.arange(count) + 0.5) * PIXEL_M, line.direction)
 
 
 def elevation(line: Line, start: float, end: float, base_z: float, points: Floats) -> Mask:

@@ -97,7 +97,22 @@ def join_corners(walls: list[Wall]) -> list[Joint]:
     for wall, end, place in moves:
         if (place - wall.start if end == "end" else wall.end - place) > 0.1:
             setattr(wall, end, place)
+    _trim_overlaps(walls)
     return joints
+
+
+def _trim_overlaps(walls: list[Wall]) -> None:
+    """Where a wall changes thickness, the thinner part starts where the thicker ends."""
+    prints = [wall.footprint(-0.02) for wall in walls]
+    for one, other in shapely.STRtree(prints).query(prints, "intersects").T:
+        thin, thick = walls[one], walls[other]
+        in_line = abs(thin.axis.direction @ thick.axis.direction) > _IN_LINE
+        if in_line and (thin.thickness, one) < (thick.thickness, other):
+            start, end = project((thick.start, thick.end), thick.axis, thin.axis)
+            if thin.start + 0.1 < start < thin.end <= end + 0.1:
+                thin.end = start
+            elif start - 0.1 <= thin.start < end < thin.end - 0.1:
+                thin.start = end
 
 
 def _meeting(wall: Wall, outward: int, other: Wall, leads: bool) -> tuple[float, float, str] | None:

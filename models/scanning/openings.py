@@ -36,7 +36,18 @@ def find_openings(wall: Wall, storey: StoreyPoints) -> list[Opening]:
     holes, count = ndimage.label(ndimage.binary_opening(~seen, np.ones((3, 3))))
     found = (_framed(holes == hole, reveals[inner], wall) for hole in range(1, count + 1))
     openings = [opening for opening in found if opening]
-    return sorted([*openings, *_spanned(wall, seen, openings)])
+    return _apart(sorted([*openings, *_spanned(wall, seen, openings)]))
+
+
+def _apart(openings: list[Opening]) -> list[Opening]:
+    """Neighbours that share a reveal overlap, and their area would be taken off twice."""
+    kept: list[Opening] = []
+    for opening in openings:
+        beside = [one.end for one in kept if one.sill < opening.head and opening.sill < one.head]
+        start = max([opening.start, *beside])
+        if opening.end - start >= _SMALLEST_M:
+            kept.append(opening._replace(start=start))
+    return kept
 
 
 def _spanned(wall: Wall, seen: Mask, framed: list[Opening]) -> Iterator[Opening]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from models.scanning.faces import Face, Span
+from models.scanning.faces import PIXEL_M, Face, Span
 from models.scanning.found import Stretch, Wall
 from models.scanning.lines import Line
 
@@ -56,13 +56,23 @@ def _candidates(faces: list[Face], thinnest: float) -> list[_Pair]:
             continue
         middle = second.line.at((second.start + second.end) / 2)
         offset = float(first.line.across(middle))
-        first_faces_away = offset < 0 or not first.side_known
-        second_faces_away = (
-            offset * (first.line.left @ second.line.left) > 0 or not second.side_known
-        )
-        if first_faces_away and second_faces_away and thinnest < abs(offset) < THICKEST_M:
+        backs = (offset < 0, offset * (first.line.left @ second.line.left) > 0)
+        known = (first.side_known, second.side_known)
+        facing = any(is_known and not back for is_known, back in zip(known, backs, strict=True))
+        if facing or not thinnest < abs(offset) < THICKEST_M:
+            continue
+        if all(known) or _hide_each_other(first, second):
             pairs.append(_Pair(abs(offset), one, other))
     return pairs
+
+
+def _hide_each_other(first: Face, second: Face) -> bool:
+    """Then they were seen from two sides. A blind in a window is seen where the wall is not."""
+    columns = np.floor((first.line.along(second.columns) - first.start) / PIXEL_M).astype(int)
+    shared = (columns >= 0) & (columns < len(first.seen))
+    rows = min(first.seen.shape[1], second.seen.shape[1])
+    one, other = first.seen[columns[shared], :rows], second.seen[shared, :rows]
+    return bool((one & other).sum() > 0.5 * min(one.sum(), other.sum()))
 
 
 def _shared(spans: list[Span], others: list[Span]) -> list[Span]:

@@ -10,6 +10,7 @@ from scipy.spatial.transform import Rotation
 
 from models.errors import BadInput
 from models.measuring import Shape
+from models.progress import Progress, unreported
 from models.scanning.cloud import Chunk, Floats, Ints
 from models.scanning.rays import Scene, is_built, stops_rays
 from models.scanning.solids import extrude, left_of
@@ -75,9 +76,10 @@ class VirtualScan:
         clutter = _furnish(Scene(built), self.stations, preset.clutter, random)
         self._scene = Scene([*self.shapes, *clutter])
 
-    def sweeps(self) -> Iterator[Sweep]:
+    def sweeps(self, progress: Progress = unreported) -> Iterator[Sweep]:
         directions = _directions(self._preset.step_deg)
         for index, station in enumerate(self.stations):
+            progress("scanning", index / len(self.stations))
             yield self._sweep(station, directions, np.random.default_rng([self._seed, index]))
 
     def chunks(self) -> Iterator[Chunk]:

@@ -40,14 +40,15 @@ def side_of_floor(storey: StoreyPoints, line: Line, members: Ints) -> int:
             gap = nearest(chosen, side)
             # A floor beyond the wall's other face says nothing of this one.
             gap[gap > nearest(parallel & (low if weight > 1 else ~low), side, 0.05)] = np.inf
+            gap[gap > 0.25] = np.inf
             gaps.append(gap)
         vote += weight * ((gaps[0] + 0.03 < gaps[1]).sum() - (gaps[1] + 0.03 < gaps[0]).sum())
     return int(np.sign(vote)) if abs(vote) > 0.15 * (strip.max() + 1) else 0
 
 
-def side_of_more_points(storey: StoreyPoints, line: Line, members: Ints) -> int:
+def side_of_more_points(storey: StoreyPoints, line: Line) -> int:
     """Points crowd round a scanner, so it stood on the side that holds more of them."""
-    along = line.along(storey.points[members])
-    near = storey.beside(line, along.min() - 0.3, along.max() + 0.3, 2.0)
-    across = line.across(storey.points[near])
-    return int(np.sign(storey.weights[near] @ (np.sign(across) * (np.abs(across) > 0.06))))
+    places, weights = storey.crowds
+    across = line.across(places)
+    nearness = 1 / (3 + np.hypot(across, line.along(places))) ** 2
+    return int(np.sign((weights * nearness) @ (np.sign(across) * (np.abs(across) > 0.2))))

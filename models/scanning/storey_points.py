@@ -1,5 +1,7 @@
 """The points from one floor to the next, to be looked up by their place on the plan."""
 
+from functools import cached_property
+
 import numpy as np
 from scipy.spatial import cKDTree
 
@@ -31,6 +33,16 @@ class StoreyPoints:
         overhead = self._overhead_points(surfaces.flat[inside])
         self.overhead = _highest_per_tile(overhead)
         self._overhead = cKDTree(self.overhead[:, :2])
+
+    @cached_property
+    def crowds(self) -> tuple[Floats, Floats]:
+        """The middle of each tile's points, and how many the scanner took there."""
+        _, tile = np.unique(self._keys, return_inverse=True)
+        weights, points = self.weights[self._by_tile], self.points[self._by_tile]
+        totals = np.bincount(tile, weights)
+        return np.column_stack(
+            [np.bincount(tile, weights * points[:, a]) / totals for a in (0, 1)]
+        ), totals
 
     def _overhead_points(self, flat: Mask) -> Floats:
         clear = (self.storey.ceiling_z or np.inf) - self.storey.floor_z

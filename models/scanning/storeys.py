@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.errors import BadInput
 from models.scanning.cloud import Floats, Ints
 
 HEADROOM_M = 1.9
@@ -38,7 +37,7 @@ class _Level:
 def find_storeys(level: Floats, upright: Floats) -> list[Storey]:
     """`level` are the points on level surfaces, `upright` those on upright ones."""
     if not len(upright) or np.ptp(upright[:, 2]) < HEADROOM_M:
-        raise BadInput("The cloud has no upright surfaces as high as a room.")
+        return []
     upright = upright[np.argsort(upright[:, 2])]
     levels = _levels(level, upright)
     floors: list[float] = []

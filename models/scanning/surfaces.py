@@ -7,7 +7,7 @@ from scipy.spatial import cKDTree
 
 from models.scanning.cloud import Floats, Mask
 
-# How far a normal points up: at least so far on level and sloping surfaces, at most on upright ones.
+# How far a normal points up: at least on level and sloping surfaces, at most on upright ones.
 LEVEL, SLOPING, UPRIGHT = 0.8, 0.5, 0.3
 NEIGHBOURS = 10
 _BATCH = 100_000

@@ -4,12 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from models.errors import BadInput
 from models.progress import Progress, unreported
-from models.scanning import joints, surfaces
+from models.scanning import doubts, joints, surfaces
 from models.scanning.as_built import AsBuilt, Plan
-from models.scanning.cloud import Cloud, Floats
-from models.scanning.clutter import wall_parts
+from models.scanning.cloud import Cloud
+from models.scanning.clutter import wall_part
 from models.scanning.faces import PIXEL_M, Face, find_faces
 from models.scanning.found import Wall
 from models.scanning.glazing import span_glazing
@@ -20,16 +19,17 @@ from models.scanning.storeys import find_storeys
 from models.scanning.surfaces import LEVEL, UPRIGHT
 from models.scanning.thickness import Indoors, assume_walls
 
-Sorter = Callable[[Face], list[Face]]
+Sorter = Callable[[Face], Face | None]
 
 
 def find_walls(
-    cloud: Cloud, progress: Progress = unreported, *, sort: Sorter = wall_parts
+    cloud: Cloud, progress: Progress = unreported, *, sort: Sorter = wall_part
 ) -> AsBuilt:
-    """`sort` gives the parts of a face that are wall and not clutter."""
+    """`sort` gives the part of a face that is wall and not clutter."""
     progress("finding surfaces", 0)
     found = surfaces.find_surfaces(cloud.points)
     normals = found.normals
+    doubts.check_up_axis(cloud, normals)
     tilt = np.abs(normals[:, 2])
     upright = (tilt < UPRIGHT) & normals.any(axis=1)
     storeys = find_storeys(cloud.points[tilt > LEVEL], cloud.points[upright])
@@ -40,16 +40,18 @@ def find_walls(
         if plan:
             plans.append(plan)
     if not plans:
-        raise BadInput("No walls were found.")
-    return AsBuilt(cloud.origin, cloud.unit, cloud.count, plans, list(cloud.notes))
+        raise doubts.no_walls(cloud)
+    doubts.check_scale(cloud, plans)
+    notes = [*cloud.notes, *doubts.notes(plans, found.roughness_m)]
+    return AsBuilt(cloud.origin, cloud.unit, cloud.count, plans, notes)
 
 
 def _plan(points: StoreyPoints, sort: Sorter) -> Plan | None:
-    faces = [part for face in find_faces(points) for part in sort(face)]
+    faces = [part for face in find_faces(points) if (part := sort(face))]
     if not faces:
         return None
     faces = span_glazing(faces, points)
-    indoors = Indoors(points, np.concatenate([_columns(face) for face in faces]))
+    indoors = Indoors(points, np.concatenate([face.columns for face in faces]))
     measured, stretches = pair_faces(faces, points.tolerance)
     walls = joints.merge_pieces([*measured, *assume_walls(stretches, measured, points, indoors)])
     if not walls:
@@ -66,11 +68,6 @@ def _plan(points: StoreyPoints, sort: Sorter) -> Plan | None:
     return Plan(points.storey, walls, corners, joints.find_rooms(walls, points))
 
 
-def _columns(face: Face) -> Floats:
-    along = face.start + (np.arange(len(face.seen)) + 0.5) * PIXEL_M
-    return np.asarray(face.line.origin + np.outer(along, face.line.direction))
-
-
 def _set_height(wall: Wall) -> None:
     """From the floor to the ceiling on the higher side, averaged where the ceiling slopes."""
     wall.base_z = min(face.base_z for face in wall.faces)
@@ -82,7 +79,7 @@ def _set_height(wall: Wall) -> None:
             np.abs(face.ceiling - face.tops) < 0.3, face.ceiling, face.tops - PIXEL_M / 2
         )
         top = np.where(face.tops < 1.9, np.nan, top + face.base_z - wall.base_z)
-        column = np.floor((wall.axis.along(_columns(face)) - wall.start) / PIXEL_M).astype(int)
+        column = np.floor((wall.axis.along(face.columns) - wall.start) / PIXEL_M).astype(int)
         inside = (column >= 0) & (column < width)
         np.fmax.at(tops, column[inside], top[inside])
     tops = tops[np.isfinite(tops)]
