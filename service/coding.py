@@ -8,6 +8,7 @@ from models.classification import systems
 from models.classification.classify import classify
 from models.classification.systems import CodeSystem
 from models.costing.estimate import Estimate, estimate
+from models.costing.pricing import needs_openings
 from service.access import Member
 from service.choices import Configuration
 from service.classifiers import load_classifier
@@ -61,6 +62,10 @@ def price_walls(
     book = _load(service, configuration, Kind.RATE_BOOK)
     versions = {kind.name.lower(): used.title for kind, used in configuration.assets.items()}
     return estimate(walls, codes, book, configuration.terms, system, made_from=made_from | versions)
+
+
+def wants_openings(service: Service, configuration: Configuration) -> bool:
+    return needs_openings(_load(service, configuration, Kind.RATE_BOOK), configuration.terms)
 
 
 def _load(service: Service, configuration: Configuration, kind: Kind) -> Any:

@@ -49,7 +49,7 @@ def new_celery(settings: Settings) -> Celery:
         url = settings.broker_url.get_secret_value()
         options = {"socket_timeout": 5, "socket_connect_timeout": 2, "max_retries": 0}
     else:
-        url, options = "memory://", {"polling_interval": 0.02}
+        url, options = "memory://localhost", {"polling_interval": 0.02}
     celery = Celery("wythe", broker=url, set_as_current=False, fixups=[])
     celery.conf.update(
         accept_content=["json"],

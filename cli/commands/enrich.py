@@ -1,9 +1,11 @@
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from cli.options import AsJson, Classifier, Rates, System, Url
 from cli.output import follow, note, print_json, say
+from cli.terms import TermsFile, chosen_terms
 
 if TYPE_CHECKING:
     from service.tables import Job
@@ -27,6 +29,7 @@ def watch(
     system: System = None,
     rates: Rates = None,
     classifier: Classifier = None,
+    terms: TermsFile = None,
     publish_costs: PublishCosts = None,
     as_json: AsJson = False,
 ) -> None:
@@ -41,7 +44,8 @@ def watch(
         names, _ = bring(
             service, member, system=system, rates=rates, classifier=classifier, promote=True
         )
-        started = start_watch(service, member, address.model_id, names | _given(publish_costs))
+        changes = names | _given(terms, publish_costs)
+        started = start_watch(service, member, address.model_id, changes)
         is_served = is_alive(service, SCHEDULER)
     watch, reason = started.watch, started.polls_because
     if as_json:
@@ -79,6 +83,7 @@ def enrich(
     system: System = None,
     rates: Rates = None,
     classifier: Classifier = None,
+    terms: TermsFile = None,
     publish_costs: PublishCosts = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Publish nothing.")] = False,
     as_json: AsJson = False,
@@ -93,7 +98,8 @@ def enrich(
         names, pinned = bring(
             service, member, system=system, rates=rates, classifier=classifier, promote=False
         )
-        changes = names | _given(publish_costs)
+        changes = {kind: name for kind, name in names.items() if kind not in pinned}
+        changes |= _given(terms, publish_costs)
         job = request_enrichment(service, member, address, changes, pinned=pinned, dry_run=dry_run)
         job = follow(service, job)
     if as_json:
@@ -104,8 +110,12 @@ def enrich(
         _tell(job, service.speckle.url)
 
 
-def _given(publish_costs: bool | None) -> dict[str, Any]:
-    return {} if publish_costs is None else {"publish_costs": publish_costs}
+def _given(terms: Path | None, publish_costs: bool | None) -> dict[str, Any]:
+    given = {
+        "terms": terms and chosen_terms(terms).model_dump(mode="json"),
+        "publish_costs": publish_costs,
+    }
+    return {name: value for name, value in given.items() if value is not None}
 
 
 def _tell(job: "Job", server: str) -> None:
@@ -123,8 +133,7 @@ def _tell(job: "Job", server: str) -> None:
     if not job.version_id:
         say(f"Nothing was published. The estimate's id is {job.id}.")
         return
-    say(
-        f"Published: {Address(job.project_id, result['target_model_id'], job.version_id).url(server)}"
-    )
+    published = Address(job.project_id, result["target_model_id"], job.version_id)
+    say(f"Published: {published.url(server)}")
     if result["total"] and not result["costs_published"]:
         say("Costs were left out of it. An owner can allow them with --publish-costs.")

@@ -135,7 +135,7 @@ def test_a_failed_job_blocks_nothing_and_its_retry_behind_a_newer_result_is_skip
 def test_a_version_without_walls_says_so(team, wythe):
     add_graph(team.sandbox, team.project, [{"id": "a" * 32, "speckle_type": "Base"}])
     job = enrich(wythe, team)
-    assert job["state"] == "skipped"
+    assert job["state"] == "failed"
     assert "no walls" in job["message"]
     assert team.enriched() == []
 

@@ -8,10 +8,9 @@ from connector.speckle.projects import Model, Version, ensure_model, find_model,
 from connector.speckle.source import Source, pull
 from models.costing.change import compare
 from models.costing.estimate import Estimate
-from models.errors import BadInput
 from models.progress import Progress
 from service.choices import Configuration
-from service.coding import code_system, code_walls, price_walls
+from service.coding import code_system, code_walls, price_walls, wants_openings
 from service.enrichments import TARGET_PREFIX, configuration_of, find_version, last_published
 from service.estimates import load_estimate
 from service.runtime import Service
@@ -27,15 +26,19 @@ def run(service: Service, job: RunningJob) -> dict[str, Any]:
     version = find_version(service, model, job.row.source_version_id)
     last = last_published(service, model)
     take_turn(service, job, model, version, last[0] if last else None)
-    if not version.reference:
-        raise BadInput("Speckle withholds this version, as the workspace's plan limits history.")
     configuration = configuration_of(service, model, job.row.request)
 
     with ThreadPoolExecutor(1) as aside:
         # Every call to Speckle costs it a password check, so this one runs beside the pull.
         target = aside.submit(find_model, service.speckle, model.project_id, _target_name(model))
         job.progress("pulling", 0)
-        source = pull(service.speckle, version, service.settings.cache, _within(job, 0, 0.6))
+        source = pull(
+            service.speckle,
+            version,
+            service.settings.cache,
+            _within(job, 0, 0.6),
+            openings=wants_openings(service, configuration),
+        )
     with closing(source):
         estimate = _estimate(service, job, source, version, configuration)
         before = load_estimate(service, last[0].id) if last else None
@@ -78,16 +81,13 @@ def _within(job: RunningJob, start: float, end: float) -> Progress:
 def _estimate(
     service: Service, job: RunningJob, source: Source, version: Version, chosen: Configuration
 ) -> Estimate:
-    if source.walls.empty:
-        raise Skip(
-            " ".join(["This version has no walls, so nothing was published.", *source.notes])
-        )
+    walls = source.walls
     job.progress("classifying", 0.6)
-    system = code_system(service, chosen, source.walls)
-    codes = code_walls(service, job.member, chosen, source.walls, system)
+    system = code_system(service, chosen, walls)
+    codes = code_walls(service, job.member, chosen, walls, system)
     job.progress("estimating", 0.7)
     made_from = {"model": version.model_name, "version": version.id, "job": job.row.id}
-    return price_walls(service, chosen, source.walls, codes, system, **made_from)
+    return price_walls(service, chosen, walls, codes, system, **made_from)
 
 
 def _skip_if_unchanged(
