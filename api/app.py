@@ -9,6 +9,7 @@ from fastapi import FastAPI
 from api import routes
 from api.bodies import BodyLimits
 from api.errors import RESPONSES, handle_errors
+from api.pages.site import add_pages
 from service.access import Door
 from service.runtime import Service
 
@@ -27,4 +28,5 @@ def create_app(service: Service) -> FastAPI:
     handle_errors(app)
     for module in pkgutil.iter_modules(routes.__path__):
         app.include_router(importlib.import_module(f"{routes.__name__}.{module.name}").router)
+    add_pages(app)
     return app

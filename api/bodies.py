@@ -5,6 +5,8 @@ from starlette.concurrency import run_in_threadpool
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from api.errors import error_response
+from api.pages.site import is_page
+from api.pages.visitors import find_visitor
 from models.errors import BadInput, WytheError
 from service.settings import MB
 
@@ -28,7 +30,8 @@ class BodyLimits:
             limit_mb = await self._limit_mb(request)
             _check(int(request.headers.get("content-length", 0)), limit_mb)
         except (WytheError, HTTPException) as error:
-            await error_response(request, error)(scope, receive, send)
+            response = await run_in_threadpool(error_response, request, error)
+            await response(scope, receive, send)
             return
         received = 0
 
@@ -45,8 +48,12 @@ class BodyLimits:
         is_upload = request.headers.get("content-type", "").startswith("multipart/form-data")
         if not is_upload or request.url.path.startswith("/webhooks/"):
             return BODY_MB
-        token = request.headers.get("authorization", "").partition(" ")[2]
-        await run_in_threadpool(request.app.state.door.person, token)
+        service, door = request.app.state.service, request.app.state.door
+        if is_page(request):
+            await run_in_threadpool(find_visitor, request, service, door)
+        else:
+            token = request.headers.get("authorization", "").partition(" ")[2]
+            await run_in_threadpool(door.person, token)
         return self.upload_mb
 
 

@@ -10,6 +10,7 @@ from fastapi.responses import JSONResponse, Response
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
+from api.pages.site import error_page, wants_page
 from models import errors
 
 STATUSES = {
@@ -48,6 +49,8 @@ def handle_errors(app: FastAPI) -> None:
 
 def error_response(request: Request, error: Exception) -> Response:
     status, message, headers = describe(error)
+    if wants_page(request):
+        return error_page(request, status, message)
     code = CODES.get(status) or HTTPStatus(status).name.lower()
     return JSONResponse({"error": {"code": code, "message": message}}, status, headers)
 

@@ -227,3 +227,15 @@ class Sign(Row):
 
     part: Mapped[str] = mapped_column(primary_key=True)
     seen_at: Mapped[datetime]
+
+
+class BrowserSession(Row):
+    """Someone who has signed in to the pages. The cookie itself is not stored."""
+
+    __tablename__ = "sessions"
+
+    key_hash: Mapped[str] = mapped_column(primary_key=True)
+    token: Mapped[str]  # encrypted
+    refresh_token: Mapped[str | None]  # encrypted; a personal token has none
+    notice: Mapped[str | None]  # for the next page to show
+    expires_at: Mapped[datetime] = mapped_column(index=True)

@@ -1,0 +1,1 @@
+"""The pages: plain HTML over the same operations as the API."""

@@ -1,0 +1,1 @@
+"""Every module here has a `router`, which is served as pages."""
