@@ -55,18 +55,10 @@ def show_version(facts: Mapping[str, Any]) -> None:
     say(describe(facts))
     if facts["features"]:
         say(f"Features: {', '.join(facts['features'])}")
-    scores = facts["scores"]
-    if facts["recipe"] != "paper":
-        return
-    runs = {f"{name}, random split": run for name, run in scores["random_split"].items()}
-    best = scores["held_out"] or scores["random_split"][scores["algorithm"]]
-    if scores["held_out"]:
-        runs[f"{scores['algorithm']}, {best['by']} held out"] = best
-    figures = ("accuracy", "balanced_accuracy", "f1")
-    rows = [(name, *(f"{run[figure]:.3f}" for figure in figures)) for name, run in runs.items()]
-    print_table(("", "Accuracy", "Balanced accuracy", "F1"), rows)
-    say(f"Kept: {scores['algorithm']}. By class, with {best.get('by', 'random walls')} held out:")
-    _show_classes(best)
+    if facts["recipe"] == "paper":
+        _show_algorithms(facts["scores"])
+    elif facts["scores"]["held_out"]:
+        _show_projects(facts["scores"])
 
 
 def describe(facts: Mapping[str, Any]) -> str:
@@ -74,9 +66,37 @@ def describe(facts: Mapping[str, Any]) -> str:
         f"{facts['recipe']} recipe, {facts['system']}; {sum(facts['classes'].values()):,} labelled "
         f"walls, {facts['types']:,} types, {len(facts['projects'])} project(s)"
     )
-    if held_out := facts["scores"].get("held_out"):
-        text += f"; accuracy {held_out['accuracy']:.3f} with {held_out['by']} held out"
+    if held_out := facts["scores"]["held_out"]:
+        text += f"; accuracy {facts['scores']['accuracy']:.3f} with {held_out} held out"
     return text
+
+
+def _show_projects(scores: Mapping[str, Any]) -> None:
+    figures = ("accuracy", "accuracy_by_type", "group_accuracy", "type_lookup_accuracy")
+    rows = [
+        (name, project["walls"], *(f"{project[figure]:.3f}" for figure in figures))
+        for name, project in scores["projects"].items()
+    ]
+    header = ("Project", "Walls", "Accuracy", "By type", "Top group", "Looking up type names")
+    print_table(header, rows)
+    if scores["confident_walls"]:
+        say(
+            f"{scores['confident_walls']:,} walls had a confidence of 0.9 or more, "
+            f"and {scores['confident_accuracy']:.0%} of those were right."
+        )
+
+
+def _show_algorithms(scores: Mapping[str, Any]) -> None:
+    runs = {f"{name}, random split": run for name, run in scores["random_split"].items()}
+    last = f"{scores['algorithm']}, random split"
+    if scores["held_out"]:
+        last = f"{scores['algorithm']}, {scores['held_out']} held out"
+        runs[last] = scores
+    figures = ("accuracy", "balanced_accuracy", "f1")
+    rows = [(name, *(f"{run[figure]:.3f}" for figure in figures)) for name, run in runs.items()]
+    print_table(("", "Accuracy", "Balanced accuracy", "F1"), rows)
+    say(f"Kept: {last}")
+    _show_classes(runs[last])
 
 
 def _show_classes(run: Mapping[str, Any]) -> None:

@@ -60,6 +60,9 @@ def _pairs(
     # A title or a footnote fills the first cell alone.
     is_remark = (table[value] == "") & table[key].str.contains(r"^#|[^0-9\s]{3}.* ")
     table = table[(table[key] != "") & ~is_remark]
+    has_digit = table[key].str.contains("[0-9]")
+    if keys is _CODE and len(table) > 1 and has_digit.iloc[1:].all():
+        table = table[has_digit]  # a header in words that Wythe does not know
     differs = table[key].duplicated() & ~table.duplicated([key, value]) & (table[value] != "")
     why = (
         "is there twice, with different meanings. If a spreadsheet made a number of it, as 21.1 of "

@@ -82,7 +82,8 @@ def _separator(text: str) -> str:
             return 0
         usual = widths.most_common(1)[0][0]
         # Decimal commas cut the rows too, but not the header above them.
-        if not any(len(row) >= usual and _are_names(row) for row in rows[:20]):
+        named = any(len(row) >= usual and _are_names(row) for row in rows[:20])
+        if separator == "," and not named:
             return 0.5
         return (widths[usual] + widths.total()) * (1 if separator in ",|" else 1.5)
 

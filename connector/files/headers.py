@@ -118,9 +118,10 @@ def _joined(upper: Row, lower: Row, expected: set[str]) -> Row:
     names, group, counts = [], "", Counter(lower)
     for above, below in zip(upper, lower, strict=True):
         group = above or group
-        if not below or below == above:
+        is_unit = bool(parse_unit(below) or _BRACKETS.fullmatch(below))
+        if below.casefold() in NO_VALUE or below == above or (is_unit and split_unit(above)[1]):
             names.append(above)
-        elif above and (parse_unit(below) or _BRACKETS.fullmatch(below)):
+        elif above and is_unit:
             names.append(f"{above} ({below.strip('()[]')})")
         elif counts[below] > 1 or header_key(f"{group} {below}") in expected:
             names.append(f"{group} {below}".strip())

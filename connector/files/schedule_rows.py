@@ -61,8 +61,9 @@ def _are_headings(table: pd.DataFrame, columns: dict[str, str], alone: pd.Series
     after_gap = table.index.to_series().diff() != 1
     heads_next = below.eq(first, axis=0).any(axis=1) & ~alone.shift(-1, fill_value=True)
     names_type = first.isin(first[~alone])
+    is_footnote = alone[::-1].cummin()[::-1] & first.str.contains(r"^\W|^\w+:|(?:[a-z] .*){3}")
     # Headings come as a set, and the first of them stands right under the header.
-    return after_gap | (alone.iloc[0] & (heads_next | ~names_type))
+    return after_gap | is_footnote | (alone.iloc[0] & (heads_next | ~names_type))
 
 
 def _are_sums(

@@ -72,7 +72,8 @@ def _with_units(cells: pd.Series, power: int) -> tuple[pd.Series, pd.Series]:
     imperial = pd.Series(np.nan, index=cells.index)
     if power == LENGTH:
         marked = cells[worded & cells.str.contains("['’′\"”″/]|ft")]
-        imperial.loc[marked.index] = marked.map({text: _feet(text) for text in marked.unique()})
+        feet = marked.map({text: _feet(text) for text in marked.unique()})
+        imperial = feet.astype(float).reindex(cells.index)
     worded &= imperial.isna()
     labels = cells.str.replace(rf"^{_NUMBER}\s*", "", regex=True).where(worded, "")
     stated = labels.map({label: si_factor(label, power) for label in labels.unique()}).astype(float)

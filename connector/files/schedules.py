@@ -87,7 +87,7 @@ def _described(table: pd.DataFrame, columns: dict[str, str]) -> pd.DataFrame:
     def text(field: str) -> pd.Series:
         if field not in columns:
             return pd.Series(index=table.index, dtype="str")
-        cells = table[columns[field]]
+        cells = table[columns[field]].str.replace("\u00a0", " ")
         return cells.mask(are_empty(cells))
 
     def meaning(field: str, words: dict[str, str]) -> pd.Series:

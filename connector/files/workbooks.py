@@ -29,11 +29,13 @@ _DAMAGED = (
     zlib.error,
     ElementTree.ParseError,
     KeyError,
+    ValueError,
+    RuntimeError,  # an encrypted zip file
     EOFError,
 )
 _ZEROS = re.compile(r"(0+)(?:\.(0+))?")
-_FAR_COLUMN = re.compile(rb'<(?:\w+:)?c r="([A-Z]{2,3})\d+"[^>]*[^/]>')
-_FILLED_CELL = re.compile(rb'c r="[A-Z]+(\d+)"[^>]*(?<!/)>')
+_FAR_COLUMN = re.compile(rb' r="([A-Z]{2,})\d+"[^>]*(?<!/)>')
+_ODS_NUMBER = re.compile(rb'office:value="([\d.]+)"[^>]*>\s*<text:p>([\d.,]+)</text:p>')
 
 
 def is_workbook(data: bytes) -> bool:
@@ -44,10 +46,15 @@ def workbook_grids(data: bytes, name: str) -> Iterator[Grid]:
     """The visible sheets, each read only when asked for."""
     try:
         package = _package(data, name)
+        shown = {}
+        if package and "xl/workbook.xml" not in package.namelist():
+            content, package = package.read("content.xml"), None
+            _check_ods_extent(content, name)
+            shown = _shown_in_ods(content)
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         for sheet in workbook.sheets_metadata:
             if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible:
-                yield _grid(workbook, package, sheet.name, name)
+                yield _grid(workbook, package, sheet.name, name, shown)
     except PasswordError:
         raise BadInput(f"{name} is locked with a password. Save a copy without one.") from None
     except _DAMAGED:
@@ -57,16 +64,18 @@ def workbook_grids(data: bytes, name: str) -> Iterator[Grid]:
 
 
 def _package(data: bytes, name: str) -> zipfile.ZipFile | None:
-    """The parts of an XLSX file."""
+    """The parts of an XLSX or ODS file."""
     if not data.startswith(_ZIP):
         return None
     package = zipfile.ZipFile(io.BytesIO(data))
     if sum(part.file_size for part in package.infolist()) > MAX_UNPACKED_BYTES:
         raise TooLarge(f"{name} unpacks to more than {MAX_UNPACKED_BYTES // 10**6:,} MB. Split it.")
-    return package if "xl/workbook.xml" in package.namelist() else None
+    return package
 
 
-def _grid(workbook: Any, package: zipfile.ZipFile | None, title: str, name: str) -> Grid:
+def _grid(
+    workbook: Any, package: zipfile.ZipFile | None, title: str, name: str, shown: dict[float, str]
+) -> Grid:
     xml = package.read(_sheet_part(package, title)) if package else b""
     _check_extent(xml, name)
     sheet = workbook.get_sheet_by_name(title, load_merged_cells=package is not None)
@@ -76,6 +85,8 @@ def _grid(workbook: Any, package: zipfile.ZipFile | None, title: str, name: str)
     values = np.array(rows, dtype=object).reshape(last_row + 1, last_column + 1)
     stored = np.frompyfunc(_is_number, 1, 1)(values).astype(bool)
     cells = np.frompyfunc(_text, 1, 1)(values)
+    if shown:
+        cells[stored] = [shown.get(value) or _text(value) for value in values[stored]]
     if package:
         _restore_zeros(cells, stored, xml, _zero_formats(package))
     return Grid(cells, stored_numbers=stored, merged=sheet.merged_cell_ranges if package else [])
@@ -92,10 +103,33 @@ def _sheet_part(package: zipfile.ZipFile, title: str) -> str:
 
 def _check_extent(xml: bytes, name: str) -> None:
     """Calamine lays a sheet out in full, so one stray cell far away would take all memory."""
-    last_value = max(xml.rfind(b"v>"), xml.rfind(b"is>"))
-    last_cell = _FILLED_CELL.match(xml, max(xml.rfind(b'c r="', 0, last_value), 0))
-    columns = [_column_index(letters) + 1 for letters in set(_FAR_COLUMN.findall(xml))]
-    check_size(name, int(last_cell[1]) if last_cell else 1, max(columns, default=1))
+    columns = max((_column_index(far) + 1 for far in set(_FAR_COLUMN.findall(xml))), default=1)
+    digits = 7 if columns == 1 else 4  # with fewer, the sheet is small whatever it holds
+    rows = re.findall(rb' r="[A-Z]+(\d{%d,12})"[^>]*(?<!/)>' % digits, xml)
+    check_size(name, max(map(int, set(rows)), default=1), columns)
+
+
+def _check_ods_extent(content: bytes, name: str) -> None:
+    """Rows and cells can be repeated, which costs nothing only after the last value."""
+
+    def extent(xml: bytes, what: bytes) -> int:
+        repeats = rb'number-%b-repeated="(\d{1,12})"' % what
+        return sum(map(int, re.findall(repeats, xml[: max(xml.rfind(b"value-type"), 0)])))
+
+    for sheet in content.split(b"</table:table>"):
+        rows = sheet.split(b"</table:table-row>")
+        rows[0] = rows[0].rpartition(b"<table:table-row")[2]  # columns' styles repeat too
+        columns = max(extent(row, b"columns") for row in rows)
+        check_size(name, len(rows) + extent(sheet, b"rows"), columns + 1)
+
+
+def _shown_in_ods(content: bytes) -> dict[float, str]:
+    """The numbers that are always shown with the same further zeros, as the code 21.20 is."""
+    shown: dict[float, set[str]] = {}
+    for value, text in set(_ODS_NUMBER.findall(content)):
+        shown.setdefault(float(value), set()).add(text.decode().replace(",", "."))
+    spelled = {value: texts.pop() for value, texts in shown.items() if len(texts) == 1}
+    return {v: text for v, text in spelled.items() if text.count(".") < 2 and float(text) == v}
 
 
 def _column_index(letters: bytes) -> int:

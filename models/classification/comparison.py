@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from models.classification.auto import agrees
 from models.classification.data_sets import DataSet, updated
 from models.classification.recipes import Recipe, Trained, apply, labels_of, refit
 from models.errors import BadInput
@@ -51,7 +52,7 @@ def compare(
             with suppress(BadInput):
                 predicted = apply(test, refit(trained, rest), trained.recipe.system).code
                 codes = codes.mask(types.isin(names[fold::FOLDS]), predicted)
-        right = _agree(codes, labels, trained)[labels.notna()]
+        right = agrees(codes, labels, recipe.system)[labels.notna()]
         scores.append(round(float(right.groupby(types).mean().mean()), 4))
     return Comparison(scores[0], scores[1], len(names))
 
@@ -60,14 +61,6 @@ def _types(data: DataSet) -> pd.Series:
     """Walls without a type name are each a type of their own."""
     names = data.walls.type_name
     return names.mask(names == "", data.projects + " " + data.walls.element_id)
-
-
-def _agree(codes: pd.Series, labels: pd.Series, trained: Trained) -> pd.Series:
-    """A finer code than the label is right. A coarser one, or none, is wrong."""
-    system = trained.recipe.system
-    pairs = list(zip(codes.fillna(""), labels.fillna(""), strict=True))
-    agree = {(c, label): system.listed(label) in system.lineage(c) for c, label in set(pairs)}
-    return pd.Series([agree[pair] for pair in pairs], labels.index)
 
 
 def changes(data: DataSet, before: pd.DataFrame, after: pd.DataFrame) -> pd.DataFrame:

@@ -42,8 +42,12 @@ class PaperClassifier:
     categories: list[str]
     algorithm: str
     pipeline: Any = None
-    system: CodeSystem | None = None
+    system_json: dict[str, Any] = field(default_factory=dict)
     scores: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def system(self) -> CodeSystem:
+        return CodeSystem.from_json(self.system_json)
 
     @property
     def features(self) -> list[str]:
@@ -83,12 +87,12 @@ def fit(
             labels, _held_out(table, labels, folds, algorithm, seed, stage)
         )
     best = max(ALGORITHMS, key=lambda name: sum(algorithms[name][key] for key in _HEADLINES))
-    scores = {"algorithm": best, "random_split": algorithms, "held_out": None}
+    scores: dict[str, Any] = {"algorithm": best, "random_split": algorithms, "held_out": None}
     if groups.nunique() > 1:
         splits = GroupKFold(min(FOLDS, groups.nunique())).split(table, groups=groups)
         stage = _within(progress, f"holding out {groups.name}", len(ALGORITHMS))
         predicted = _held_out(table, labels, [test for _, test in splits], best, seed, stage)
-        scores["held_out"] = {"by": groups.name, **score(labels, predicted)}
+        scores |= {"held_out": groups.name, **score(labels, predicted)}
     progress("fitting the best", 0.9)
     classifier = fit_one(table, labels, best, seed)
     classifier.scores = scores

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from models.classification import systems
+from models.classification import auto, systems
 from models.classification.classify import classify
 from models.classification.data_sets import CODE, DataSet
 from models.classification.decisions import Decision
@@ -108,19 +108,19 @@ def train(
     if groups.nunique() == 1:
         groups = data.walls.type_name[labels.index].rename("types")
     classifier = paper.fit(table, labels, groups, seed=recipe.seed, progress=progress)
-    return Trained(recipe, dataclasses.replace(classifier, system=recipe.system))
+    return Trained(recipe, dataclasses.replace(classifier, system_json=recipe.system.to_json()))
 
 
 def refit(trained: Trained, data: DataSet) -> Trained:
     """The same classifier on other rows, without choosing an algorithm again or scoring it."""
     recipe = trained.recipe
     if recipe.name == "auto":
-        return _fit_auto(data, recipe)
+        return _fit_auto(data, recipe, score=False)
     from models.classification import paper
 
     table, labels = _labelled(data, recipe)
     classifier = paper.fit_one(table, labels, trained.classifier.algorithm, recipe.seed)
-    return Trained(recipe, dataclasses.replace(classifier, system=recipe.system))
+    return Trained(recipe, dataclasses.replace(classifier, system_json=recipe.system.to_json()))
 
 
 def apply(
@@ -140,8 +140,6 @@ def apply(
             )
         further = [name for name in trained.recipe.features if name not in SCHEMA]
         walls = walls.join(data.columns().reindex(columns=further))
-    if trained:
-        abbreviations = {**trained.recipe.abbreviations, **(abbreviations or {})}
     classifier, decisions = trained and trained.classifier, list(decisions)
     parts = [
         classify(
@@ -205,10 +203,6 @@ def _evidence(data: DataSet, recipe: Recipe) -> pd.DataFrame:
 
 
 def _fit_auto(data: DataSet, recipe: Recipe, **options: Any) -> Trained:
-    from models.classification import auto
-
     projects = dict(iter(_evidence(data, recipe).groupby(data.projects, sort=False)))
-    classifier = auto.fit(
-        projects, recipe.system, seed=recipe.seed, abbreviations=recipe.abbreviations, **options
-    )
+    classifier = auto.fit(projects, recipe.system, abbreviations=recipe.abbreviations, **options)
     return Trained(recipe, classifier)

@@ -1,11 +1,11 @@
 """A classifier as bytes: its skops file, with the recipe and the rows that can make it again."""
 
-import dataclasses
 import io
 import json
 import zipfile
 from importlib.metadata import version
 
+from models.classification import auto
 from models.classification.data_sets import DataSet
 from models.classification.recipes import Recipe, Trained, train
 from models.errors import Conflict
@@ -15,8 +15,12 @@ _LIBRARIES = ("wythe", "scikit-learn", "skops", "numpy", "scipy")
 
 # skops builds these types and its own safe ones, and nothing else, whatever a file asks for.
 _TRUSTED = (
+    *auto.TRUSTED,
     "models.classification.paper.PaperClassifier",
     "models.classification.paper.clip_outliers",
+    "numpy.dtype",
+    "sklearn.ensemble._hist_gradient_boosting.predictor.TreePredictor",
+    "sklearn.tree._tree.Tree",
 )
 
 
@@ -32,8 +36,7 @@ def pack(trained: Trained, data: DataSet) -> bytes:
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("about.json", json.dumps(about))
         archive.writestr("rows.parquet", data.to_bytes(), zipfile.ZIP_STORED)
-        bare = dataclasses.replace(trained.classifier, system=None)
-        archive.writestr("classifier.skops", skops.io.dumps(bare))
+        archive.writestr("classifier.skops", skops.io.dumps(trained.classifier))
     return packed.getvalue()
 
 
@@ -61,7 +64,7 @@ def unpack(content: bytes) -> Trained:
         classifier = skops.io.loads(_part(content, "classifier.skops"), trusted=list(_TRUSTED))
     except UntrustedTypesFoundException:
         raise Conflict("The classifier's file holds code that Wythe does not write.") from None
-    return Trained(recipe, dataclasses.replace(classifier, system=recipe.system))
+    return Trained(recipe, classifier)
 
 
 def _part(content: bytes, name: str) -> bytes:
