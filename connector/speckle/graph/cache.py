@@ -15,6 +15,7 @@ from typing import Any
 import orjson
 
 from connector.speckle import producers
+from connector.speckle.graph.objects import dump
 from connector.speckle.graph.outline import Node
 from connector.speckle.projects import Version
 from models import centre_line, measuring, units
@@ -48,7 +49,7 @@ def remember(path: Path, memory: Memory) -> None:
         with tempfile.NamedTemporaryFile(dir=path.parent, suffix=".part", delete=False) as file:
             draft = Path(file.name)
         try:
-            draft.write_bytes(orjson.dumps(memory))
+            draft.write_bytes(dump(memory))
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)

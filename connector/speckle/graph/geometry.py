@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import orjson
+from shapely.errors import ShapelyError
 
 from connector.speckle.graph import limits
 from connector.speckle.graph.graph import Graph
@@ -47,8 +48,7 @@ class Geometry:
             if key in self._known:
                 self.measured[key] = self._known[key]
             elif mesh := self.mesh(pieces):
-                result = measure(*mesh, body.width_m)
-                self.measured[key] = result and asdict(result)
+                self.measured[key] = _measured(mesh, body.width_m)
             fields = self.measured.get(key)
             yield Measurement(**fields) if fields else None
 
@@ -118,7 +118,7 @@ class Geometry:
             seen.update(fresh)
             nodes = list(fresh.values())
 
-    def _below(self, node: Node) -> list[str | Node]:
+    def _below(self, node: Node, is_placed: bool = False) -> list[str | Node]:
         """What draws a node. An empty id stands for something that cannot be found."""
         entries = list(node.get("display", ()))
         if "category" not in node:  # a chunked list; an element's children are placed on their own
@@ -126,6 +126,8 @@ class Geometry:
         if "definition" in node:
             members = self._placements.definitions.get(node["definition"], [""])
             among_elements = self._placements.by_application_id
+            if is_placed:  # then so are these members, each as an element of its own
+                members = [app for app in members if app not in among_elements]
             entries += [among_elements.get(app) or self._library.get(app, "") for app in members]
         return entries
 
@@ -159,7 +161,7 @@ class Geometry:
             return
         if "transform" in node:
             matrix = combine(matrix, node["transform"])
-        for below in self._below(node):
+        for below in self._below(node, is_placed=depth == 0):
             self._collect(below, matrix, form, pieces, depth + 1)
 
     def _bodies(self, addresses: Iterable[Sequence[Any]]) -> Iterator[Json]:
@@ -192,6 +194,14 @@ class Geometry:
             yield from (chunk["data"] for chunk in values)
         else:
             yield values
+
+
+def _measured(mesh: tuple[Points, Triangles], width_m: float | None) -> Json | None:
+    try:
+        measurement = measure(*mesh, width_m)
+    except ShapelyError:  # a shape that defeats the geometry library costs that wall alone
+        return None
+    return asdict(measurement) if measurement else None
 
 
 def _chunk_ids(values: object) -> list[str]:

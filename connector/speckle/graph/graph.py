@@ -16,7 +16,7 @@ class Graph:
         self._known = memory.nodes
 
     def read(self) -> None:
-        depths = {} if self.root_id in self._known else self._read_root()
+        depths = self._read_root()
         level = [self.root_id]
         for _ in range(limits.MAX_DEPTH):
             if len(self.nodes) + len(level) > limits.MAX_OBJECTS:

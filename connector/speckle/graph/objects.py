@@ -1,7 +1,7 @@
 """A project's stored objects, moved in few large requests and never held in memory all at once."""
 
-import gzip
 import tempfile
+import zlib
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -18,6 +18,7 @@ Take = Callable[[str, bytes], None]
 IDS_PER_REQUEST = 50_000
 PART_BYTES = 8_000_000  # before compression
 UPLOADS_AT_ONCE = 2
+GZIP = 31  # zlib's name for the gzip format
 
 
 def reference(object_id: str) -> Json:
@@ -27,6 +28,10 @@ def reference(object_id: str) -> Json:
 def referenced(value: object) -> str | None:
     target = value.get("referencedId") if isinstance(value, dict) else None
     return target if isinstance(target, str) else None
+
+
+def dump(value: object, option: int = 0) -> bytes:
+    return orjson.dumps(value, option=option | orjson.OPT_SERIALIZE_NUMPY)
 
 
 def parse(object_id: str, text: bytes) -> Json:
@@ -126,7 +131,7 @@ def upload(speckle: Speckle, project_id: str, objects: Iterable[Json]) -> None:
 
     def send(part: bytes) -> None:
         # Always gzip: the server corrupts multi-byte characters in a large plain part.
-        files = {"batch-1": ("batch-1", gzip.compress(part, 1), "application/gzip")}
+        files = {"batch-1": ("batch-1", part, "application/gzip")}
         speckle.request("POST", f"/objects/{project_id}", files=files)
 
     with ThreadPoolExecutor(UPLOADS_AT_ONCE) as pool:
@@ -140,15 +145,15 @@ def upload(speckle: Speckle, project_id: str, objects: Iterable[Json]) -> None:
 
 
 def _parts(objects: Iterable[Json]) -> Iterator[bytes]:
-    part = bytearray()
-    for body in objects:
-        part += b"," if part else b"["
-        part += orjson.dumps(body)
-        if len(part) >= PART_BYTES:
-            yield b"%b]" % part
-            part.clear()
-    if part:
-        yield b"%b]" % part
+    """Gzipped JSON arrays, compressed as they grow so that no part is ever held as text."""
+    texts = map(dump, objects)
+    for first in texts:
+        packer = zlib.compressobj(1, wbits=GZIP)
+        pieces, size = [packer.compress(b"[" + first)], len(first)
+        while size < PART_BYTES and (text := next(texts, None)):
+            pieces.append(packer.compress(b"," + text))
+            size += len(text)
+        yield b"".join([*pieces, packer.compress(b"]"), packer.flush()])
 
 
 def _lines(pieces: Iterable[bytes]) -> Iterator[tuple[str, bytes]]:

@@ -57,10 +57,11 @@ class _Outliner:
     def __init__(self, object_id: str) -> None:
         self._id = object_id
         self._unfollowed: list[str] = []
+        self._has_display = False
 
     def of(self, body: Json) -> Node:
         node = self._node(body, [self._id])
-        if self._unfollowed:
+        if self._unfollowed or self._has_display:
             closure = body.get("__closure")
             listed = closure if isinstance(closure, dict) else {}
             node["closure"] = " ".join([*listed, *(i for i in self._unfollowed if i not in listed)])
@@ -73,6 +74,7 @@ class _Outliner:
             if body.get(key) and (display := self._search(body[key], [*at, key])):
                 node["display"] = node.get("display", []) + display
                 self._unfollowed += _stored(display)
+                self._has_display = True
         if kind.startswith(_GEOMETRY):
             if form := _FORMS.get(kind.removeprefix(_GEOMETRY).lower()):
                 node["form"] = form

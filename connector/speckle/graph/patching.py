@@ -12,7 +12,7 @@ from typing import Any
 import orjson
 
 from connector.speckle.graph.graph import Graph, stored_children, with_inline
-from connector.speckle.graph.objects import Json, incomplete, referenced
+from connector.speckle.graph.objects import Json, dump, incomplete, referenced
 from connector.speckle.graph.outline import LIBRARY, Address
 from connector.speckle.graph.properties import DISPLAY_KEYS
 from connector.speckle.producers.reading import RESULT_KEY
@@ -25,7 +25,7 @@ _LEFT_ALONE = {*DISPLAY_KEYS, "__closure"}
 
 
 def digest(value: object) -> str:
-    return hashlib.sha256(orjson.dumps(value, option=orjson.OPT_SORT_KEYS)).hexdigest()[:32]
+    return hashlib.sha256(dump(value, orjson.OPT_SORT_KEYS)).hexdigest()[:32]
 
 
 class Patch:
@@ -131,6 +131,7 @@ class Patch:
                 continue
             # Its old closure names the geometry, and also children that now have other ids.
             ids += [i for i in node.get("closure", "").split() if i not in new_ids]
+            ids += [i for inline in with_inline(node) for i in inline.get("library", ())]
             for child in stored_children(node):
                 if child not in seen:
                     seen.add(child)

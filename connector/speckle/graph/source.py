@@ -89,7 +89,10 @@ class GraphSource:
         self._speckle, self._version = speckle, version
         self._heartbeat, self._openings = heartbeat, openings
         self._memory_path = memory_path(cache, speckle.url, version)
-        memory = recall(self._memory_path)
+        with ThreadPoolExecutor(1) as meanwhile:
+            recalled = meanwhile.submit(recall, self._memory_path)
+            objects.fetch([version.reference])
+            memory = recalled.result()
         self._uploaded, self._is_remembered = memory.uploaded, False
         self._graph = Graph(objects, version.reference, memory)
         self._graph.read()

@@ -33,6 +33,8 @@ class Assembly:
             if parent and parent is not element and element not in self._ancestors(parent):
                 self._parents[element.key] = parent
                 self._children[parent.key].append(element)
+        members = (wall for wall in self.walls if wall.key in self._parents)
+        self._member_ids = {wall.stated.get("native_id", "") for wall in members}
 
     def is_curtain(self, wall: Element) -> bool:
         return wall.stated["is_curtain"] or any(
@@ -120,7 +122,10 @@ class Assembly:
             place = [mesh.x_m, mesh.y_m, mesh.angle_deg, mesh.base_z_m, mesh.area_m2]
         # The pieces of a split IFC wall share a tag, and each has its own id.
         by_native_id = PRODUCERS[stated["producer"]].members_are_walls and "native_id" in stated
+        # Where the place is unknown, another object is another copy, unless it was a member too.
+        is_own_copy = not place and stated.get("native_id") not in self._member_ids
         return (
+            wall.object_id if is_own_copy else None,
             stated["native_id"] if by_native_id else self.element_id(wall),
             self._placement(wall),
             stated.get("source_model") or wall.source_model,

@@ -35,6 +35,7 @@ _CURTAIN_FAMILY = (
 )
 # A type or a collection can carry its walls' category.
 _PLACED = r"(?!.*(ElementType|Collection)).*"
+_MATERIAL = r"properties\.Material Quantities\..*"
 _WALL_CATEGORY = r"OST_(Stacked)?Walls"
 
 REVIT = Producer(
@@ -47,7 +48,7 @@ REVIT = Producer(
             "speckle_type": r".*Revit(Object|Element)",
             "builtInCategory": "",
             "properties.builtInCategory": "",
-            "category": r"walls|wände|vægge|wanden|murs|muros|muri|paredes|ściany|stěny|стены|壁|墙",
+            "category": r"walls|wände|vægge|wanden|mur(s|os|i)|paredes|ściany|stěny|стены|壁|墙",
         },
     ),
     curtain_walls=({"family": _CURTAIN_FAMILY},),
@@ -59,16 +60,16 @@ REVIT = Producer(
         "type_name": ("type", "#SYMBOL_NAME_PARAM"),
         "family": ("family", "#SYMBOL_FAMILY_NAME_PARAM"),
         "storey": (r"level(\.name)?", "#WALL_BASE_CONSTRAINT"),
-        "materials": (
-            r"properties\.Material Quantities\..*\.materialName",
-            "#STRUCTURAL_MATERIAL_PARAM",
-        ),
+        "materials": (rf"{_MATERIAL}\.materialName",),
+        "material_paths": (rf"{_MATERIAL}\.volume",),
+        "main_material": ("#STRUCTURAL_MATERIAL_PARAM",),
         "function": ("#FUNCTION_PARAM",),
         "load_bearing": ("#WALL_STRUCTURAL_SIGNIFICANT", "structural", "isStructural"),
         "authored_code": ("#ASSEMBLY_CODE", "#UNIFORMAT_CODE", *_OFFICE_CODE),
         "phase": ("#PHASE_CREATED", "phaseCreated"),
         "demolished": ("#PHASE_DEMOLISHED", "phaseDemolished"),
-        "design_option": ("#DESIGN_OPTION_ID", "#DESIGN_OPTION_PARAM"),
+        "design_option": ("#DESIGN_OPTION_ID",),
+        "option_in_set": ("#DESIGN_OPTION_PARAM",),
         "length_m": ("#CURVE_ELEM_LENGTH",),
         "height_m": ("#WALL_USER_HEIGHT_PARAM", "height"),
         "width_m": ("#WALL_ATTR_WIDTH_PARAM",),
@@ -163,7 +164,8 @@ ARCHICAD = Producer(
         ),
         "name": ("name",),
         "storey": ("level",),
-        "materials": (r"properties\.Material Quantities\..*\.materialName",),
+        "materials": (rf"{_MATERIAL}\.materialName",),
+        "material_paths": (rf"{_MATERIAL}\.volume",),
         "is_external": (r"properties\.IFC Properties\..*IsExternal", r".*\.(Position|Lage)"),
         "load_bearing": (
             r"properties\.IFC Properties\..*LoadBearing",

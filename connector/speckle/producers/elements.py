@@ -43,7 +43,6 @@ class Stated(TypedDict, total=False):
     design_option: str
     quantities: dict[str, list[Quantity]]  # by column of the wall table, the most trusted first
     position: list[float]  # x_m, y_m, angle_deg and base_z_m of a straight base line
-    notes: list[str]
 
 
 @dataclass(slots=True, eq=False)

@@ -21,6 +21,7 @@ _UNITS[VOLUME].append(0.001)  # litres
 SAME = 1.001
 AGREES = 1.02
 CONFIRMS_UNIT = 1.25
+CONFIRMS_LABEL = 1.05  # closer, since a label that is not known may name an unlikely unit
 SAME_UNIT_AT_MOST = 2.5
 # Wall ends are drawn in different ways, so a small difference is no disagreement.
 DISAGREES, DISAGREES_M2 = 1.1, 0.5
@@ -109,8 +110,9 @@ def _expected(wall: Wall, column: str) -> float | None:
 
 def _confirmed_unit(wall: Wall, column: str, quantity: Quantity) -> float | None:
     expected = _expected(wall, column) or 0
+    tolerance = CONFIRMS_LABEL if quantity["unknown_unit"] else CONFIRMS_UNIT
     for unit in _UNITS[POWERS[column]]:
-        if apart(quantity["value"] * unit, expected) <= CONFIRMS_UNIT:
+        if apart(quantity["value"] * unit, expected) <= tolerance:
             return unit
     return None
 

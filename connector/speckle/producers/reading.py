@@ -109,7 +109,7 @@ def _places(
     producer: Producer, path: str, internal: str | None
 ) -> tuple[tuple[str, int, str | None], ...]:
     """The fields that a property fills, each with its rank and, for a layer, the layer's name."""
-    if path.startswith(f"properties.{RESULT_KEY}."):
+    if path.removeprefix("properties.").startswith(f"{RESULT_KEY}."):
         return ()
     # The v2 connector's keys are the internal names.
     internal_name = f"#{internal or path.rpartition('.')[2]}"
@@ -193,7 +193,8 @@ def _use(found: Found) -> dict[str, Any]:
         "load_bearing": _first(found, "load_bearing", words.truth),
         "out_of_scope": "demolished" if demolished else _first(found, "phase", words.scope),
         "renovation": renovation and (words.scope(renovation) or "new"),
-        "design_option": _first(found, "design_option", words.name),
+        "design_option": _first(found, "design_option", words.name)
+        or _first(found, "option_in_set", words.option_in_set),
     }
 
 
@@ -236,11 +237,7 @@ def _position(found: Found) -> list[float] | None:
 
 
 def _build_up(producer: Producer, found: Found, layers: Mapping[str, Found]) -> dict[str, Any]:
-    places = found.get("materials", [])
-    # The first place that names any materials names them all.
-    named = [each for each in places if each.internal == places[0].internal]
-    materials = [part for each in named for part in words.text(each.value).split("; ")]
-    materials = [material for material in materials if words.name(material)]
+    materials = _materials(found)
     ordered = sorted(layers, key=lambda name: (_layer_number(name, layers[name]), name))
     ordered = [name for name in ordered if "thickness" in layers[name]]
     if not ordered or (producer is IFC and len(materials) > len(ordered)):
@@ -254,6 +251,17 @@ def _build_up(producer: Producer, found: Found, layers: Mapping[str, Found]) -> 
         ],
         "layer_thicknesses_m": None if None in thicknesses else thicknesses,
     }
+
+
+def _materials(found: Found) -> list[str]:
+    for names in (
+        [part for each in found.get("materials", ()) for part in str(each.value).split("; ")],
+        [each.path.split(".")[-2] for each in found.get("material_paths", ())],
+        [each.value for each in found.get("main_material", ())],
+    ):
+        if materials := [material for name in names if (material := words.name(name))]:
+            return materials
+    return []
 
 
 def _layer_number(name: str, layer: Found) -> float:

@@ -93,7 +93,7 @@ def _row(wall: Wall, element_id: str, uses_renovation: bool) -> dict[str, Any]:
         out_of_scope=_out_of_scope(stated, uses_renovation),
         openings_m2=_joined(wall.openings_m2),
         area_source=wall.area_source,
-        notes=" ".join([*stated.get("notes", ()), *wall.notes]) or None,
+        notes=" ".join(wall.notes) or None,
     )
     return row
 

@@ -1,7 +1,8 @@
 """Values that arrive in the author's interface language, and what they mean."""
 
-import math
 import re
+
+LARGEST_NUMBER = 1e18  # above any building in cubic millimetres, and far from overflow
 
 
 def _words(pattern: str) -> re.Pattern[str]:
@@ -35,8 +36,7 @@ _FUNCTIONS = {
 }
 _NOTHING = _words(
     r"-1|<?(none|keine?r?|ingen|geen|aucun\(?e?\)?|ningun[oa]|nessun[oa]|nenhuma?|brak|žádn[áýé]"
-    r"|нет|なし|无|無|없음|by category|nach kategorie)>?|main model|hauptmodell|basismodell"
-    r"|hovedmodel|modèle principal|modelo (principal|base)|modello principale"
+    r"|нет|なし|无|無|없음|by category|nach kategorie)>?|main model"
 )
 _EXISTING = _words(
     r"\b(exist|eksist|esistent|bestand|bestaand|bestehend|vorhanden|befintlig|istniej|stávající"
@@ -70,7 +70,7 @@ def number(value: str | float) -> float | None:
         read = float(value)
     except ValueError:
         return None
-    return read if math.isfinite(read) else None
+    return read if abs(read) < LARGEST_NUMBER else None
 
 
 def truth(value: object) -> bool | None:
@@ -96,6 +96,12 @@ def scope(phase: object) -> str | None:
     if _DEMOLISHED.fullmatch(written):
         return "demolished"
     return "existing" if _EXISTING.search(written) and not _NEW.search(written) else None
+
+
+def option_in_set(value: object) -> str | None:
+    """Revit writes `set : option` here, or its own word for the main model in any language."""
+    written = text(value)
+    return written if re.search(r"[:\d(<]", written) and name(written) else None
 
 
 def is_primary(design_option: str) -> bool:
