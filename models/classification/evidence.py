@@ -14,6 +14,7 @@ from models.classification.specialists import LAYER, MATERIAL, NAME, knowledge
 from models.classification.vocabulary import MAX_LETTERS, Term, Vocabulary, words
 
 WORD, SIZE = "word", "mm"
+COATS = frozenset({"plaster", "render", "membrane"})
 OTHER_ELEMENTS = frozenset({"other", "opening", "roof"})
 
 THICKNESSES = {"sheet": 0.03, "thin": 0.0595, "slender": 0.1355, "medium": 0.2805, "thick": np.inf}
@@ -25,7 +26,9 @@ _FAMILY = re.compile(
     r"^\s*(basic wall|basiswand|mur de base|muro b[aá]sico|grundv[æä]g+|basisv[æe]g+)\s*:?", re.I
 )
 _MILLIMETRES = re.compile(r"(?<![\d.,x×*/])(\d{1,4}(?:[.,]\d+)?) ?(mm|cm)(?![a-z])", re.I)
-_BARE_NUMBER = re.compile(r"(?<=[^\d.,x×*/-])([5-9]\d|[1-5]\d\d)(?![\d.,x×*/-])", re.I)
+_BARE_NUMBER = re.compile(r"(?<=[^\d.,x×*/-])([6-9]\d|[1-5]\d\d)(?![\d.,x×*/-])", re.I)
+_BARE_CENTIMETRES = re.compile(r"(?<=[ _=])([1-4]\d(?:[.,]\d)?)(?![\w.,×*/-])")
+_MASSIVE = {"concrete", "precast", "cast", "masonry", "brick", "block", "light_block"}
 _RATING = re.compile(r"\b(r?ei|ew|f|rw|bs|type?)[ =]?\d+|\d+ ?(min|db)", re.I)
 
 
@@ -64,7 +67,7 @@ def gather(
     readings: dict[tuple[str, ...], dict[str, str]] = {}
     cases = []
     for i, (wall, wall_facts) in enumerate(zip(first, found, strict=True)):
-        width = millimetres[wall] if millimetres[wall] > 0 else _stated_thickness(names[i])
+        width = millimetres[wall] if millimetres[wall] > 0 else _stated_thickness(names[i], terms)
         size = next((name for name, limit in THICKNESSES.items() if width / 1000 < limit), "")
         key = (names[i], families[i], materials[i], size)
         if key not in readings:
@@ -105,6 +108,7 @@ def concept_clues(
     found += [(MATERIAL, t) for t in layers if t.concept not in ("interior", "bearing", "wall")]
     has_core = not is_sheet and any(t.concept in known.cores and not t.aside for _, t in found)
     names_wall = any(term.concept == "wall" for _, term in found)
+    has_insulation = any(term.concept == "insulation" for _, term in found)
     clues: dict[str, Term] = {}
     sources: dict[str, str] = {}
     for source, term in found:
@@ -114,20 +118,25 @@ def concept_clues(
             continue
         # "Wall above door" and "Wall, floor 2" name another element only to say where they are.
         is_place = names_wall and term.concept in OTHER_ELEMENTS
-        is_layer = term.concept in known.layers and (has_core or term.aside or is_place)
+        is_coat = has_insulation and term.concept in COATS
+        is_layer = term.concept in known.layers and (has_core or term.aside or is_place or is_coat)
         sources[term.concept] = LAYER if is_layer else source
         clues[f"{sources[term.concept]}:{term.concept}"] = term
     return {clue: term.word for clue, term in clues.items()}
 
 
-def _stated_thickness(name: str) -> float:
+def _stated_thickness(name: str, terms: Vocabulary) -> float:
     """In millimetres, where a table has names only."""
     name = name[:MAX_LETTERS]
     if re.search(r"stud|\d ?[x×] ?\d|[\"']", name, re.I):
         return np.nan  # the size of a stud or a tile, or not metric
     stated = _MILLIMETRES.findall(name)
     sizes = [float(n.replace(",", ".")) * (10 if unit.lower() == "cm" else 1) for n, unit in stated]
-    sizes = sizes or [float(n) for n in _BARE_NUMBER.findall(_RATING.sub("", name))]
+    unrated = _RATING.sub("", name)
+    sizes = sizes or [float(n) for n in _BARE_NUMBER.findall(unrated)]
+    if not sizes and any(term.concept in _MASSIVE for term in terms.read(name)):
+        # "KS 17,5" is in centimetres: nothing massive is that thin in millimetres.
+        sizes = [float(n.replace(",", ".")) * 10 for n in _BARE_CENTIMETRES.findall(unrated)]
     return max(sizes, default=np.nan)
 
 
@@ -141,7 +150,7 @@ def _facts(walls: pd.DataFrame, places: pd.DataFrame) -> list[_Fact]:
     function = walls.function.str.lower()
     return [
         (walls.is_curtain.to_numpy(np.intp), ("", "curtain_wall")),
-        _side(walls, function),
+        *_side(walls, function, exposure),
         _bearing(walls),
         (
             pd.Index(functions).get_indexer(function) + 1,
@@ -160,18 +169,23 @@ def _flag(values: pd.Series) -> Ints:
     return np.asarray(values.to_numpy(float, na_value=-1) + 1, dtype=np.intp)
 
 
-def _side(walls: pd.DataFrame, function: pd.Series) -> _Fact:
+def _side(walls: pd.DataFrame, function: pd.Series, exposure: Ints) -> list[_Fact]:
+    """The external flag, trusted as far as the whole model shows that someone has kept it."""
     flag = _flag(walls.is_external)
     flag[(flag == 0) & (function == "interior").to_numpy()] = 1
     flag[(flag == 0) & (function == "exterior").to_numpy()] = 2
     inside, outside = (flag == 1).sum(), (flag == 2).sum()
-    # A flag that is the same throughout is the template's, and nobody has looked at it.
+    # A flag that is the same throughout is the template's.
     untouched = inside + outside >= 10 and walls.type_name.nunique() > 1
-    return flag, (
-        "",
-        "internal_by_default" if untouched and not outside else "flagged_internal",
-        "external_by_default" if untouched and outside > 9 * inside else "flagged_external",
-    )
+    internal = "internal_by_default" if untouched and not outside else "flagged_internal"
+    external = "external_by_default" if untouched and outside > 9 * inside else "flagged_external"
+    seen = (exposure == position.OPEN, exposure == position.ENCLOSED)
+    agreement = [flag[(flag > 0) & rows] == value for rows, value in zip(seen, (2, 1), strict=True)]
+    confirmed = all(len(agreeing) >= 4 and agreeing.mean() >= 0.7 for agreeing in agreement)
+    return [
+        (flag, ("", internal, external)),
+        (flag * confirmed, ("", "confirmed_internal", "confirmed_external")),
+    ]
 
 
 def _bearing(walls: pd.DataFrame) -> _Fact:

@@ -17,7 +17,8 @@ from models.classification.tree import Tree
 # How far one example may move each kind of weight. A model's own codes say more about its other
 # walls than another project's do.
 EARLIER, OWN = 0.6, 1.0
-CLUE_VALUE, WORD_VALUE, ANSWER_VALUE = 0.5, 0.6, 0.9
+CLUE_VALUE, WORD_VALUE, ANSWER_VALUE = 0.8, 0.6, 1.1
+BOLDNESS = 2.5  # habits are learned this much faster where no rule or title leads to the codes
 
 # The odds that a type keeps the code that it had, when nothing else about it differs.
 RECALL = {EARLIER: 15.0, OWN: 30.0}
@@ -40,6 +41,7 @@ class Lessons:
     trust: float
     specialists: dict[str, Weights] = field(default_factory=dict)  # these hold in any system
     habits: Weights | None = None
+    boldness: float = 1.0
     codes: list[str] = field(default_factory=list)
     # For each type: its examples' clues (as one text, which loads far quicker), code and weight.
     known_types: dict[str, list[tuple[str, str, float]]] = field(default_factory=dict)
@@ -84,7 +86,7 @@ def consult(cases: Sequence[Case], tree: Tree, taught: Iterable[Lessons]) -> Opi
     odds = np.log(leaves) + office_lists.shared_words(tree.system, tree.leaves, cases)
     for lessons in taught:
         if lessons.habits:
-            rows = _habit_rows(cases, answers, lessons.trust)
+            rows = _habit_rows(cases, answers, lessons.trust * lessons.boldness)
             odds += lessons.habits.score(rows, tree.nodes) @ tree.under.T
     return Opinion(scores, answers, softmax(odds))
 
@@ -148,15 +150,15 @@ def learn(
             tuned[question] = regression.fit(rows, prior, fits, weight, list(QUESTIONS[question]))
 
     opinion = consult(cases, tree, [*earlier, Lessons(trust, tuned)])
-    rows_with_answers = _habit_rows(cases, opinion.answers, trust)
-    habits = regression.fit(
-        rows_with_answers, opinion.leaves, agreement, weight, tree.nodes, tree.under
-    )
+    foreseen = np.average(agreement @ tree.foreseen, weights=weight)
+    boldness = BOLDNESS if foreseen < 0.5 else 1.0
+    habit_rows = _habit_rows(cases, opinion.answers, trust * boldness)
+    habits = regression.fit(habit_rows, opinion.leaves, agreement, weight, tree.nodes, tree.under)
     known = defaultdict(list)
     for example in taught:
         known[_identity(example.case)].append((" ".join(example.case.clues), *example[2:]))
     known.pop("", None)
-    return Lessons(trust, tuned, habits, sorted(covers), dict(known))
+    return Lessons(trust, tuned, habits, boldness, sorted(covers), dict(known))
 
 
 def questions(

@@ -13,7 +13,7 @@ from models.classification.specialists import knowledge
 from models.classification.tree import Tree
 
 ANY_DEPTH = 99
-LIKELY = 0.4  # below this not even the group is given
+LIKELY = 0.35  # below this not even the group is given
 LIKELY_FROM_SIZES = 0.65
 RUNNER_UP = 0.03
 # Alone, these would only repeat what most walls are.

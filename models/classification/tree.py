@@ -23,6 +23,7 @@ class Tree:
     under: Floats  # [leaf, node] is 1 where the node is the leaf or above it
     depth: Ints  # of each node
     from_states: Floats  # [state, leaf]
+    foreseen: Floats  # 1 for the leaves that a rule or title leads to
 
     def covers(self, code: str) -> Floats:
         """The leaves that agree with a code: a label may be coarser or finer than they are."""
@@ -46,10 +47,12 @@ class Tree:
 def grow(system: CodeSystem, used: Iterable[str] = ()) -> Tree:
     """The system's wall codes, and any other code that people have given to walls."""
     shares = dict(office_lists.state_shares(system))
-    foreseen = {step for code in shares for step in system.lineage(code)}
-    for code in sorted({system.listed(code) for code in used} - foreseen):
+    reached = {step for code in shares for step in system.lineage(code)}
+    # Where nothing leads to any code, each that is in use starts as likely as the next.
+    start = np.zeros(len(STATES)) if shares else np.ones(len(STATES))
+    for code in sorted({system.listed(code) for code in used} - reached):
         above = next((step for step in reversed(system.lineage(code)) if step in shares), None)
-        shares[code] = shares[above] / 2 if above else np.zeros(len(STATES))
+        shares[code] = shares[above] / 2 if above and reached else start
     leaves = sorted(shares)
     lineages = [system.lineage(leaf) for leaf in leaves]
     depths = {code: depth for line in lineages for depth, code in enumerate(line)}
@@ -61,4 +64,5 @@ def grow(system: CodeSystem, used: Iterable[str] = ()) -> Tree:
     table[:, -1] = (1 - table.sum(axis=1)).clip(0)
     table /= table.sum(axis=1, keepdims=True)
     depth = np.array([depths[code] for code in column], dtype=np.intp)
-    return Tree(system, leaves, list(column), under, depth, table)
+    foreseen = np.array([*(leaf in reached for leaf in leaves), False], dtype=float)
+    return Tree(system, leaves, list(column), under, depth, table, foreseen)
