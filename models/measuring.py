@@ -23,6 +23,8 @@ ALWAYS_STRAIGHT_M = 0.35  # a plan no wider than this has no room for a bend
 SMALLEST_NOTCH_M = 0.5  # a smaller notch in the edge is the seat of a slab or beam, not an opening
 JOINT_M = 0.03  # half the widest joint between two panels
 
+_HALVES = np.array([1, 2, 3, 1, 3, 4])  # of a quadrilateral, which follows its count
+
 
 @dataclass(frozen=True)
 class Shape:
@@ -59,6 +61,8 @@ def triangulate(
     flat = np.asarray(faces, dtype=np.int64)
     if len(flat) % 4 == 0 and not (flat[::4] != 3).any():
         return flat.reshape(-1, 4)[:, 1:]
+    if len(flat) % 5 == 0 and not (flat[::5] != 4).any():
+        return flat.reshape(-1, 5)[:, _HALVES].reshape(-1, 3)
     numbers, at = flat.tolist(), 0
     triangles: list[Sequence[int]] = []
     while at < len(numbers):
@@ -67,7 +71,7 @@ def triangulate(
         face = numbers[at + 1 : at + 1 + count]
         if count < 3 or len(face) < count:
             raise BadInput("The faces of its mesh are damaged.")
-        if count > 4 and vertices is not None and max(face) < len(vertices):
+        if count > 4 and vertices is not None and 0 <= min(face) <= max(face) < len(vertices):
             triangles += _split_polygon(face, vertices[face])
         else:
             triangles += _fan(face)
@@ -165,6 +169,13 @@ def measure(
     )
 
 
+def thicker_than_long(longer: float, shorter: float, width_m: float | None) -> bool:
+    """Whether the stated width is the longer side of the plan."""
+    if not width_m:
+        return False
+    return abs(longer - width_m) < min(0.01 * width_m, abs(shorter - width_m))
+
+
 def _axes(plan: Points, width_m: float | None) -> Points | None:
     """Rows that point along the smallest rectangle round the plan, across it, and up."""
     hull = shapely.get_coordinates(shapely.convex_hull(shapely.linestrings(plan)))
@@ -178,9 +189,8 @@ def _axes(plan: Points, width_m: float | None) -> Points | None:
     along, across = np.ptp(turned.real, axis=1), np.ptp(turned.imag, axis=1)
     # Rectangles of the same area are common. The narrowest wins, however the wall is turned.
     best = (along * across * (1 + 1e-4 * np.minimum(along, across) / along.max())).argmin()
-    sideways = across[best] > along[best]
-    if width_m and abs(max(along[best], across[best]) - width_m) < 0.01 * width_m:
-        sideways = abs(along[best] - width_m) < abs(across[best] - width_m)
+    shorter, longer = sorted((along[best], across[best]))
+    sideways = (across[best] > along[best]) != thicker_than_long(longer, shorter, width_m)
     direction = directions[best] * (1j if sideways else 1)
     cos, sin = direction.real, direction.imag
     return np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]])

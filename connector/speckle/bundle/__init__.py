@@ -1,0 +1,1 @@
+"""Speckle's Parquet bundle: read with pyarrow, and enriched by patching its tables."""
