@@ -68,10 +68,8 @@ def find_faces(storey: StoreyPoints) -> list[Face]:
         for line, members in found
         if len(members) >= _LEAST_POINTS and np.ptp(storey.heights[upright[members]]) > 0.08
     ]
-    long = [run for run in sorted(runs, key=lambda run: -run.length) if run.length > _LONG_M]
-    long = [
-        run for run in long if run.scatter < 0.25 * storey.tolerance or run.length > 3 * _LONG_M
-    ]
+    long = [run for run in runs if run.length > (_LONG_M if run.is_flat else 3 * _LONG_M)]
+    long.sort(key=lambda run: -run.length)
     directions = np.reshape([(run.line.direction, run.line.left) for run in long], (-1, 2))
     faces = []
     for run in runs:
@@ -85,16 +83,15 @@ class _Run(NamedTuple):
     line: Line
     members: Ints
     length: float
-    scatter: float  # of its points about the line
+    is_flat: bool
 
     @classmethod
     def fitted(cls, storey: StoreyPoints, line: Line, members: Ints) -> Self:
         line = _refitted(
             line, storey.points[members, :2], storey.weights[members], storey.tolerance
         )
-        points = storey.points[members]
-        scatter = np.median(np.abs(line.across(points)))
-        return cls(line, members, float(np.ptp(line.along(points))), float(scatter))
+        length = float(np.ptp(line.along(storey.points[members])))
+        return cls(line, members, length, bool(storey.flat[members].mean() > 0.7))
 
 
 def _squared(run: _Run, directions: Floats, tolerance: float) -> Line | None:
@@ -106,7 +103,7 @@ def _squared(run: _Run, directions: Floats, tolerance: float) -> Line | None:
     allowed = swing < tolerance * (1 if run.length < 3 else 0.2)
     if allowed.any():
         return Line(run.line.origin, directions[allowed.argmax()])
-    return run.line if run.length > 0.7 and run.scatter < 0.25 * tolerance else None
+    return run.line if run.length > 0.6 and run.is_flat else None
 
 
 def _face(storey: StoreyPoints, line: Line, members: Ints) -> Face:

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import ndimage
 
-from models.scanning.cloud import Floats
+from models.scanning.cloud import Floats, Mask
 from models.scanning.faces import Face, face_between
 from models.scanning.storey_points import StoreyPoints
 from models.scanning.storeys import HEADROOM_M
@@ -69,14 +69,21 @@ def _ceilings(face: Face, storey: StoreyPoints, way: int, limit: float) -> list[
     """The height overhead at each step: in front of the line, just behind it, and well behind."""
     end = face.end if way > 0 else face.start
     near = storey.beside(face.line, *sorted((end, end + way * limit)), reach=_BEYOND_M)
-    points = storey.points[near[(storey.tilt[near] > 0.97) & (storey.heights[near] > HEADROOM_M)]]
+    near = near[storey.heights[near] > HEADROOM_M]
+    points = storey.points[near]
     steps = round(limit / _STEP_M)
     step = np.minimum(np.abs(face.line.along(points) - end) // _STEP_M, steps - 1).astype(int)
     across = face.line.across(points)
-    heights = []
-    for low, high in ((0.05, 0.45), (-0.1, -0.02), (-_BEYOND_M, -0.6)):
-        band = (across > low) & (across < high)
-        highest = np.full(steps, np.nan)
-        np.fmax.at(highest, step[band], points[band, 2])
-        heights.append(highest)
-    return heights
+
+    def highest(chosen: Mask, low: float, high: float) -> Floats:
+        band = chosen & (across > low) & (across < high)
+        heights = np.full(steps, np.nan)
+        np.fmax.at(heights, step[band], points[band, 2])
+        return heights
+
+    level = storey.tilt[near] > 0.97
+    front = highest(level, 0.05, 0.45)
+    # Where the facade curves or steps in, the ceiling ends at that other face.
+    parallel = storey.flat[near] & (np.abs(storey.normals[near, :2] @ face.line.left) > 0.85)
+    front[highest(parallel, storey.tolerance, 0.45) > front - 0.15] = np.nan
+    return [front, highest(level, -0.1, -0.02), highest(level, -_BEYOND_M, -0.6)]

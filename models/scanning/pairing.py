@@ -56,23 +56,28 @@ def _candidates(faces: list[Face], thinnest: float) -> list[_Pair]:
             continue
         middle = second.line.at((second.start + second.end) / 2)
         offset = float(first.line.across(middle))
-        backs = (offset < 0, offset * (first.line.left @ second.line.left) > 0)
-        known = (first.side_known, second.side_known)
-        facing = any(is_known and not back for is_known, back in zip(known, backs, strict=True))
-        if facing or not thinnest < abs(offset) < THICKEST_M:
-            continue
-        if all(known) or _hide_each_other(first, second):
+        if thinnest < abs(offset) < THICKEST_M and _back_to_back(first, second, offset):
             pairs.append(_Pair(abs(offset), one, other))
     return pairs
 
 
-def _hide_each_other(first: Face, second: Face) -> bool:
-    """Then they were seen from two sides. A blind in a window is seen where the wall is not."""
+def _back_to_back(first: Face, second: Face, offset: float) -> bool:
+    turned_away = (offset < 0, offset * (first.line.left @ second.line.left) > 0)
+    known = (first.side_known, second.side_known)
+    facing = sum(sure and not away for sure, away in zip(known, turned_away, strict=True))
+    if facing == 0:
+        return _overlap(first, second) > (0.15 if all(known) else 0.5)
+    # Had both been seen from one side, the nearer would have hidden the other.
+    return facing == 1 and second.length > 2 and _overlap(first, second) > 0.75
+
+
+def _overlap(first: Face, second: Face) -> float:
+    """How far they cover each other. A blind or a slab's edge is seen where the wall is not."""
     columns = np.floor((first.line.along(second.columns) - first.start) / PIXEL_M).astype(int)
     shared = (columns >= 0) & (columns < len(first.seen))
     rows = min(first.seen.shape[1], second.seen.shape[1])
     one, other = first.seen[columns[shared], :rows], second.seen[shared, :rows]
-    return bool((one & other).sum() > 0.5 * min(one.sum(), other.sum()))
+    return float((one & other).sum() / max(1, min(one.sum(), other.sum())))
 
 
 def _shared(spans: list[Span], others: list[Span]) -> list[Span]:

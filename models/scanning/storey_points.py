@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 from scipy.spatial import cKDTree
 
-from models.scanning.cloud import Cloud, Floats, Ints, Mask
+from models.scanning.cloud import Cloud, Floats, Ints
 from models.scanning.lines import Line
 from models.scanning.storeys import Storey, on_broad_surface, tile_keys
 from models.scanning.surfaces import SLOPING, Surfaces
@@ -30,7 +30,8 @@ class StoreyPoints:
         keys = tile_keys(self.points, _TILE_M)
         self._by_tile = np.argsort(keys, kind="stable")
         self._keys = keys[self._by_tile]
-        overhead = self._overhead_points(surfaces.flat[inside])
+        self.flat = surfaces.flat[inside]
+        overhead = self._overhead_points()
         self.overhead = _highest_per_tile(overhead)
         self._overhead = cKDTree(self.overhead[:, :2])
 
@@ -44,10 +45,10 @@ class StoreyPoints:
             [np.bincount(tile, weights * points[:, a]) / totals for a in (0, 1)]
         ), totals
 
-    def _overhead_points(self, flat: Mask) -> Floats:
+    def _overhead_points(self) -> Floats:
         clear = (self.storey.ceiling_z or np.inf) - self.storey.floor_z
         high = (self.tilt > SLOPING) & (self.heights > min(_LOWEST_CEILING_M, clear - 0.15))
-        sloping = flat & (self.tilt > SLOPING) & (self.tilt < 0.96) & (self.heights > 1.0)
+        sloping = self.flat & (self.tilt > SLOPING) & (self.tilt < 0.96) & (self.heights > 1.0)
         return np.concatenate([self.points[high], on_broad_surface(self.points[sloping])])
 
     def beside(self, line: Line, start: float, end: float, reach: float) -> Ints:

@@ -31,7 +31,11 @@ class Storey:
 class _Level:
     z: float
     area_m2: float
-    is_floor: bool
+    standing: int  # how much more wall rises from its edges than comes down
+
+    @property
+    def is_floor(self) -> bool:
+        return self.standing > 0
 
 
 def find_storeys(level: Floats, upright: Floats) -> list[Storey]:
@@ -41,7 +45,8 @@ def find_storeys(level: Floats, upright: Floats) -> list[Storey]:
     upright = upright[np.argsort(upright[:, 2])]
     levels = _levels(level, upright)
     floors: list[float] = []
-    for candidate in levels:
+    # Not by area: the ground outside may be larger than the floor, and carries less wall.
+    for candidate in sorted(levels, key=lambda one: -one.standing):
         if candidate.is_floor and all(abs(candidate.z - z) > HEADROOM_M for z in floors):
             floors.append(candidate.z)
     floors = [z for z in floors if z < np.quantile(upright[:, 2], 0.998) - HEADROOM_M]
@@ -104,7 +109,7 @@ def _levels(level: Floats, upright: Floats) -> list[_Level]:
             break
         z = float(np.median(slices[index][:, 2]))
         if all(abs(z - other.z) > 2.5 * _SLICE_M for other in found):
-            found.append(_Level(z, areas[index], _carries_walls(slices[index], z, upright)))
+            found.append(_Level(z, areas[index], _standing(slices[index], z, upright)))
     return found
 
 
@@ -122,7 +127,7 @@ def _broad_tiles(points: Floats) -> Ints:
     return tiles[np.isin(np.add.outer(tiles, _AROUND), tiles).sum(axis=1) >= 7]
 
 
-def _carries_walls(surface: Floats, z: float, upright: Floats) -> bool:
+def _standing(surface: Floats, z: float, upright: Floats) -> int:
     """Walls rise from the edges of a floor, and come down from those of a ceiling."""
     tiles = np.unique(tile_keys(surface, _TILE_M))
     beside = np.unique(np.add.outer(tiles, _AROUND))
@@ -132,7 +137,7 @@ def _carries_walls(surface: Floats, z: float, upright: Floats) -> bool:
         return int(np.isin(keys, beside).sum())
 
     above = touching(0.04, 0.14) + touching(0.14, 0.3)
-    return above > touching(-0.14, -0.04) + touching(-0.3, -0.14)
+    return above - touching(-0.14, -0.04) - touching(-0.3, -0.14)
 
 
 def _between(by_height: Floats, low: float, high: float) -> Floats:

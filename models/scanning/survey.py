@@ -29,7 +29,7 @@ def find_walls(
     progress("finding surfaces", 0)
     found = surfaces.find_surfaces(cloud.points)
     normals = found.normals
-    doubts.check_up_axis(cloud, normals)
+    doubts.check_upright(cloud, normals)
     tilt = np.abs(normals[:, 2])
     upright = (tilt < UPRIGHT) & normals.any(axis=1)
     storeys = find_storeys(cloud.points[tilt > LEVEL], cloud.points[upright])
@@ -42,7 +42,7 @@ def find_walls(
     if not plans:
         raise doubts.no_walls(cloud)
     doubts.check_scale(cloud, plans)
-    notes = [*cloud.notes, *doubts.notes(plans, found.roughness_m)]
+    notes = [*cloud.notes, *doubts.notes(plans, found)]
     return AsBuilt(cloud.origin, cloud.unit, cloud.count, plans, notes)
 
 
@@ -57,11 +57,11 @@ def _plan(points: StoreyPoints, sort: Sorter) -> Plan | None:
     if not walls:
         return None
     for wall in walls:
-        _set_height(wall)
         sides = (-wall.thickness / 2 - 0.8, wall.thickness / 2 + 0.8)
         wall.is_external = any(
             indoors.borders_outdoors(wall.axis, wall.start, wall.end, side) for side in sides
         )
+        _set_height(wall)
     corners = joints.join_corners(walls)
     for wall in walls:
         wall.openings = find_openings(wall, points)
@@ -70,7 +70,8 @@ def _plan(points: StoreyPoints, sort: Sorter) -> Plan | None:
 
 def _set_height(wall: Wall) -> None:
     """From the floor to the ceiling on the higher side, averaged where the ceiling slopes."""
-    wall.base_z = min(face.base_z for face in wall.faces)
+    bases = [face.base_z for face in wall.faces]
+    wall.base_z = max(bases) if wall.is_external else min(bases)  # not from the ground outside
     width = int(wall.length / PIXEL_M) + 1
     tops = np.full(width, np.nan)
     for face in wall.faces:

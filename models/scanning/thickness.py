@@ -1,6 +1,7 @@
 """The likeliest thickness of a wall that was seen from one side."""
 
 import numpy as np
+import shapely
 from scipy import ndimage
 
 from models.scanning.cloud import Floats
@@ -27,7 +28,9 @@ class Indoors:
         covered = np.zeros(self._shape, bool)
         covered[self._tiles(np.concatenate([walls, storey.overhead[:, :2]]))] = True
         if storey.storey.ceiling_z is None:
-            covered[self._tiles(storey.points[np.abs(storey.heights) < 0.05, :2])] = True
+            floor = storey.points[np.abs(storey.heights) < 0.05, :2]
+            within = shapely.contains_xy(shapely.multipoints(walls).convex_hull, *floor.T)
+            covered[self._tiles(floor[within])] = True
         covered[[0, -1]] = covered[:, [0, -1]] = False
         closed = ndimage.binary_closing(covered, np.ones((5, 5)))
         self._inside = ndimage.binary_fill_holes(closed)
