@@ -105,3 +105,8 @@ def test_blocks_of_the_v2_connectors(project):
         for x in (10, 20)
     ]
     assert project.walls(*instances).x_m.tolist() == pytest.approx([12.5, 22.5])
+
+
+def test_a_wall_that_is_only_set_into_another_leaves_both(project):
+    host = revit_wall(1) | {"elements": [revit_wall(2, length=1)]}
+    assert project.walls(host).area_m2.tolist() == [15, 3]

@@ -135,3 +135,18 @@ def test_no_odd_value_stops_the_reading(fields, parameters):
     stated = outline("id", revit_wall(1, **parameters) | fields)["stated"]
     walls = take_off([Element(0, "id", None, stated, has_geometry=False)], lambda _: []).walls
     assert pd.isna(walls.area_m2[0]) or walls.area_m2[0] > 0
+
+
+def test_square_millimetres_labelled_as_metres_are_not_believed(project):
+    wall = project.walls(revit_wall(1, length=2, sizes=(1e-3, 1e-6, 1))).iloc[0]
+    assert (wall.area_m2, wall.area_source) == (pytest.approx(6), "mesh")
+    assert "out of all proportion" in wall.notes
+
+
+def test_files_in_different_units_can_share_a_model(project):
+    lengths = [5000] * 9 + [5]
+    walls = [
+        ifc_element(str(y), [box(y=y)], sets={"Dimensions": {"Length": length}})
+        for y, length in enumerate(lengths)
+    ]
+    assert project.walls(*walls).length_m.tolist() == pytest.approx([5] * 10)

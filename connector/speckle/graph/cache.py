@@ -18,7 +18,7 @@ from connector.speckle import producers
 from connector.speckle.graph.objects import dump
 from connector.speckle.graph.outline import Node
 from connector.speckle.projects import Version
-from models import centre_line, measuring, units
+from models import measuring
 
 
 @dataclass
@@ -58,7 +58,6 @@ def remember(path: Path, memory: Memory) -> None:
 @cache
 def _reader_version() -> str:
     """Changes with the code that reads and measures, so nobody has to remember to raise it."""
-    files = [Path(str(module.__file__)) for module in (centre_line, measuring, units)]
-    for folder in (Path(__file__).parent, Path(producers.__file__).parent):
-        files += sorted(folder.glob("*.py"))
+    folders = [Path(file).parent for file in (__file__, producers.__file__, measuring.__file__)]
+    files = [file for folder in folders for file in sorted(folder.glob("*.py"))]
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()

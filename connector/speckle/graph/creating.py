@@ -57,7 +57,8 @@ def stored_objects(root: Json) -> list[Json]:
 
 
 def _store(nested: Json, stored: dict[str, Json]) -> Json:
-    body, closure = dict(nested), {}
+    body = dict(nested)
+    closure: dict[str, int] = {}
     for key, value in nested.items():
         if key in _CHUNKED:
             members = [

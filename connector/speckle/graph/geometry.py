@@ -15,9 +15,12 @@ from connector.speckle.graph.objects import Json, referenced
 from connector.speckle.graph.outline import Address, Node
 from connector.speckle.graph.placing import UNREADABLE, Matrix, Placements, combine
 from connector.speckle.producers.elements import Body
+from models.boxes import measure_boxes
 from models.errors import BadInput
 from models.measuring import Measurement, Points, Triangles, join, measure, place, triangulate
 from models.units import metres_per
+
+WALLS_AT_ONCE = 200
 
 _ARRAYS = {"mesh": ("vertices", "faces"), "cloud": ("points",)}
 # What a missing chunk, a ragged list or text among the numbers raises.
@@ -36,21 +39,26 @@ class Geometry:
         self._steps = 0
         self.measured: dict[str, Any] = {}  # what this version used
 
-    def measure(self, bodies: Sequence[Body]) -> Iterator[Measurement | None]:
+    def measure(self, bodies: Sequence[Body]) -> list[Measurement | None]:
         found = self.pieces([body.keys for body in bodies], "mesh")
         keys = [
             hashlib.sha256(orjson.dumps([body.width_m, *map(tuple, pieces)])).hexdigest()[:32]
             for body, pieces in zip(bodies, found, strict=True)
         ]
-        new = [pieces for key, pieces in zip(keys, found, strict=True) if key not in self._known]
-        self.fetch([piece for pieces in new for piece in pieces], "mesh")
-        for body, key, pieces in zip(bodies, keys, found, strict=True):
-            if key in self._known:
-                self.measured[key] = self._known[key]
-            elif mesh := self.mesh(pieces):
-                self.measured[key] = _measured(mesh, body.width_m)
-            fields = self.measured.get(key)
-            yield Measurement(**fields) if fields else None
+        self.measured = {key: self._known[key] for key in keys if key in self._known}
+        new = [each for each in zip(keys, found, bodies, strict=True) if each[0] not in self._known]
+        self.fetch([piece for _, pieces, _ in new for piece in pieces], "mesh")
+        for start in range(0, len(new), WALLS_AT_ONCE):
+            self._measure(new[start : start + WALLS_AT_ONCE])
+        return [Measurement(**fields) if (fields := self.measured.get(k)) else None for k in keys]
+
+    def _measure(self, walls: Sequence[tuple[str, list[Piece], Body]]) -> None:
+        meshes = [(self.mesh(pieces), body.width_m) for _, pieces, body in walls]
+        boxes = measure_boxes(meshes)
+        for (key, *_), (mesh, width_m), box in zip(walls, meshes, boxes, strict=True):
+            # A mesh that is missing now may be there next time, so that is not remembered.
+            if mesh:
+                self.measured[key] = asdict(box) if box else _measured(mesh, width_m)
 
     def pieces(self, groups: Sequence[Sequence[int]], form: str) -> list[list[Piece]]:
         """The meshes or clouds of each group of elements; none if any of them is missing."""

@@ -56,7 +56,8 @@ class Graph:
         if not isinstance(closure, dict) or set(map(type, closure.values())) != {int}:
             return {}
         above = [i for i, depth in closure.items() if depth < self.geometry_depth]
-        if len(above) <= limits.MAX_OBJECTS:
+        # Where everything seems to lie above, another program has numbered the depths.
+        if len(above) < min(len(closure), limits.MAX_OBJECTS):
             self.objects.fetch((i for i in above if i not in self._known), self._learn)
         return closure
 

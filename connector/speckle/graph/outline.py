@@ -191,7 +191,8 @@ def _container(body: Json, kind: str) -> Node:
 def _transform(instance: Json) -> list[float] | None:
     matrix, unit = instance.get("transform"), instance.get("units")
     if isinstance(matrix, dict):
-        matrix, unit = matrix.get("matrix") or matrix.get("value"), matrix.get("units") or unit
+        unit = matrix.get("units") or unit
+        matrix = matrix.get("matrix") or matrix.get("value")
     if not isinstance(matrix, list) or [type(n) in (int, float) for n in matrix] != [True] * 16:
         return None
     metres = metres_per(unit)

@@ -1,6 +1,5 @@
 """A version that is a JSON object graph."""
 
-import time
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -17,13 +16,13 @@ from connector.speckle.graph.graph import Graph
 from connector.speckle.graph.objects import Objects, absent, upload
 from connector.speckle.graph.patching import Patch
 from connector.speckle.graph.placing import Placements
+from connector.speckle.heartbeat import Heartbeat
 from connector.speckle.producers.takeoff import TakeOff, take_off
 from connector.speckle.projects import Version, create_version
 from models.errors import Unavailable
 from models.measuring import Points, Shape
 from models.progress import Progress
 
-REPORT_EVERY_S = 1.0
 # Asking first costs a request, which pays only when it can save a large upload.
 ASK_FIRST_ABOVE = 500
 
@@ -31,30 +30,14 @@ ASK_FIRST_ABOVE = 500
 def pull_graph(
     speckle: Speckle, version: Version, cache: Path, progress: Progress, *, openings: bool = False
 ) -> "GraphSource":
-    heartbeat = _Heartbeat(progress)
+    heartbeat = Heartbeat(progress)
+    heartbeat.begin("reading the model", 0.0)
     objects = Objects(speckle, version.project_id, heartbeat)
     try:
         return GraphSource(speckle, version, objects, cache, heartbeat, openings)
     except BaseException:
         objects.close()
         raise
-
-
-class _Heartbeat:
-    """Reports the stage now and then, which is also how a job is cancelled."""
-
-    def __init__(self, progress: Progress) -> None:
-        self._progress = progress
-        self.begin("reading the model", 0.0)
-
-    def begin(self, stage: str, share: float) -> None:
-        self._stage, self._share, self._due = stage, share, 0.0
-        self()
-
-    def __call__(self) -> None:
-        if (now := time.monotonic()) >= self._due:
-            self._due = now + REPORT_EVERY_S
-            self._progress(self._stage, self._share)
 
 
 @dataclass(frozen=True)
@@ -83,7 +66,7 @@ class GraphSource:
         version: Version,
         objects: Objects,
         cache: Path,
-        heartbeat: _Heartbeat,
+        heartbeat: Heartbeat,
         openings: bool,
     ) -> None:
         self._speckle, self._version = speckle, version
@@ -122,7 +105,7 @@ class GraphSource:
         message: str,
     ) -> StagedGraph:
         addresses = [self._placements.placed[key].address for key in self._take_off.keys]
-        self._heartbeat.begin("uploading the result", 0.6)
+        self._heartbeat.begin("uploading the result", 1.0)
         patch = Patch(self._graph, zip(addresses, map(dict, results), strict=True), dict(summary))
         self._upload(patch)
         return StagedGraph(self._speckle, self._version, model_id, message, patch.root_id)

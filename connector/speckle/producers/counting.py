@@ -10,6 +10,7 @@ from models.measuring import Measurement
 
 # Members that cover much more than their wall's silhouette lie behind each other.
 LAYERED_ABOVE = 1.3
+STACKED_WITHIN = 0.1  # members whose areas add up to their parent's make it up
 
 _CURTAIN_PART = re.compile(r"OST_CurtainWall(Panels|Mullions)")
 _WALL_PART = re.compile(r"Ifc(BuildingElementPart|Member|Plate|Covering)\w*|OST_Parts", re.I)
@@ -55,8 +56,14 @@ class Assembly:
         return tuple(part.key for part in parts if part.has_geometry)
 
     def is_stacked(self, wall: Element) -> bool:
-        """Whether the producer says that its members stand for it."""
-        return bool(self._members(wall)) and PRODUCERS[wall.stated["producer"]].members_are_walls
+        """Whether its members stand for it, and are not merely set into it."""
+        members = self._members(wall)
+        if not members or not PRODUCERS[wall.stated["producer"]].members_are_walls:
+            return False
+        kind = f"{wall.stated['category']} {wall.stated.get('family')}"
+        if not wall.has_geometry or "Stacked" in kind or not (whole := _stated_area(wall)):
+            return True
+        return abs(sum(map(_stated_area, members)) - whole) < STACKED_WITHIN * whole
 
     def element_id(self, wall: Element) -> str:
         if wall.element_id:
@@ -95,6 +102,8 @@ class Assembly:
             return []
         if self.is_stacked(wall):
             return [wall]
+        if PRODUCERS[wall.stated["producer"]].members_are_walls:
+            return []
         if wall.has_geometry or "area_m2" in wall.stated["quantities"]:
             return members
         covered = sum(measured[each.key].area_m2 for each in members if each.key in measured)
@@ -152,3 +161,8 @@ class Assembly:
             children = self._children.get(waiting.pop().key, [])
             yield from children
             waiting += children
+
+
+def _stated_area(wall: Element) -> float:
+    areas = wall.stated["quantities"].get("area_m2")
+    return areas[0]["value"] if areas else 0

@@ -22,7 +22,8 @@ SAME = 1.001
 AGREES = 1.02
 CONFIRMS_UNIT = 1.25
 CONFIRMS_LABEL = 1.05  # closer, since a label that is not known may name an unlikely unit
-SAME_UNIT_AT_MOST = 2.5
+SAME_UNIT = 2.5
+OUT_OF_PROPORTION = 50
 # Wall ends are drawn in different ways, so a small difference is no disagreement.
 DISAGREES, DISAGREES_M2 = 1.1, 0.5
 VOLUME_DISAGREES, VOLUME_DISAGREES_M3 = 1.5, 0.1
@@ -61,6 +62,9 @@ def needs_mesh(element: Element, is_curtain: bool) -> bool:
         if not quantities or "unknown_unit" in quantities[0]:
             return True
     first, *others = stated["quantities"]["area_m2"]
+    length, height = (stated["quantities"][name][0]["value"] for name in ("length_m", "height_m"))
+    if apart(first["value"], length * height) > OUT_OF_PROPORTION:
+        return True
     return any(apart(first["value"], other["value"]) > AGREES for other in others)
 
 
@@ -118,14 +122,25 @@ def _confirmed_unit(wall: Wall, column: str, quantity: Quantity) -> float | None
 
 
 def _in_si(wall: Wall, column: str, quantity: Quantity, usual: UsualUnits) -> float | None:
+    value = quantity["value"]
     if "unknown_unit" not in quantity:
-        return quantity["value"]
+        return None if column == "area_m2" and _is_mislabelled(wall, value) else value
     if unit := usual.get(_property_key(wall, quantity)):
-        measured = wall.measured(column) if POWERS[column] == AREA else None
-        if not measured or apart(quantity["value"] * unit, measured) <= SAME_UNIT_AT_MOST:
-            return quantity["value"] * unit
+        # A model joined from several files can mix units under one property name.
+        strict = column == "area_m2" and wall.mesh is not None
+        expected = _expected(wall, column) or value * unit
+        if apart(value * unit, expected) <= (SAME_UNIT if strict else OUT_OF_PROPORTION):
+            return value * unit
     unit = _confirmed_unit(wall, column, quantity)
-    return quantity["value"] * unit if unit else None
+    return value * unit if unit else None
+
+
+def _is_mislabelled(wall: Wall, area: float) -> bool:
+    """The mesh can be the one in the wrong unit, so the wall's sizes must be against it too."""
+    if not (measured := wall.measured("area_m2")):
+        return False
+    rectangle = wall.values.get("length_m", 0) * wall.values.get("height_m", 0)
+    return min(apart(area, measured), apart(area, rectangle)) > OUT_OF_PROPORTION
 
 
 def _settle(wall: Wall, column: str, usual: UsualUnits) -> None:
@@ -169,7 +184,7 @@ def _why_not_stated(wall: Wall) -> str | None:
     for quantity in wall.stated("area_m2"):
         label = quantity.get("unknown_unit")
         if label is None:
-            return "Its stated area is larger than any wall"
+            return "Its stated area is out of all proportion to it"
         if label:
             return f'Its area is in the unknown unit "{label}"'
         return "Its area has no unit that could be confirmed"

@@ -227,7 +227,8 @@ def _position(found: Found) -> list[float] | None:
     z = _metres(found, "foot_z")
     if z is None and (level_z := _metres(found, "level_z")) is not None:
         offset = _metres(found, "base_offset")
-        if offset is None and _first(found, "base_offset", words.number):
+        stated_offset = _first(found, "base_offset", words.number)
+        if stated_offset and offset is None:
             return None  # an offset in an unknown unit
         z = level_z + (offset or 0)
     if x0 is None or y0 is None or x1 is None or y1 is None or z is None:
