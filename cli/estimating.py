@@ -4,14 +4,13 @@ from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from pathlib import Path
 
-from models.classification.classify import classify
-
+from cli.classifying import Coding, choose_coding
 from cli.output import note, print_table, say
-from connector.files.code_lists import read_code_list
 from connector.files.estimate_sheets import addition_title
 from connector.files.rate_books import read_rate_book
 from connector.files.walls import read_walls
 from models.classification import systems
+from models.classification.classify import classify
 from models.costing.change import Change
 from models.costing.estimate import NO_TERMS, Estimate, estimate
 from models.costing.summary import Json
@@ -21,19 +20,23 @@ from models.errors import BadInput
 _LISTED_PAIRS = 5
 
 
+def coding_for(system: str | None, classifier: str | None) -> Coding:
+    """Opening the database would double the time of an estimate that needs nothing from it."""
+    if classifier or (system and system.lower() not in systems.NAMES):
+        return choose_coding(system, classifier)
+    return Coding(systems.builtin(system) if system else None)
+
+
 def estimate_file(
-    path: Path, rates: Path | None, system_name: str | None, terms: Terms = NO_TERMS
+    path: Path, rates: Path | None, coding: Coding, terms: Terms = NO_TERMS
 ) -> Estimate:
     book = read_rate_book(rates) if rates else None
     walls = read_walls(path)
-    if system_name is None:
-        system = systems.fitting(walls)
-    elif Path(system_name).is_file():
-        system = read_code_list(Path(system_name))
-    else:
-        system = systems.builtin(system_name)
+    classifier = coding.trained.classifier if coding.trained else None
+    system = coding.system or (classifier.system if classifier else systems.fitting(walls))
+    codes = classify(walls, system, classifier=classifier, abbreviations=coding.abbreviations)
     made_from = {"file": path.name, "rate_book": rates.name if rates else None}
-    return estimate(walls, classify(walls, system), book, terms, system, made_from=made_from)
+    return estimate(walls, codes, book, terms, system, made_from=made_from)
 
 
 def stored_estimate(estimate_id: str) -> Estimate:
@@ -47,12 +50,12 @@ def stored_estimate(estimate_id: str) -> Estimate:
 
 
 def file_or_stored(
-    name: str, rates: Path | None, system_name: str | None, terms: Terms = NO_TERMS
+    name: str, rates: Path | None, coding: Coding, terms: Terms = NO_TERMS
 ) -> Estimate:
     if Path(name).suffix or Path(name).is_file():
-        return estimate_file(Path(name), rates, system_name, terms)
-    if rates or system_name or terms != NO_TERMS:
-        raise BadInput(f"'{name}' is no file. A stored estimate keeps its own rates and terms.")
+        return estimate_file(Path(name), rates, coding, terms)
+    if rates or coding.system or coding.trained or terms != NO_TERMS:
+        raise BadInput(f"'{name}' is no file. A stored estimate keeps its own codes and rates.")
     return stored_estimate(name)
 
 
@@ -95,6 +98,13 @@ def _show_bill(result: Estimate, facts: Json) -> None:
         rows.append((title, *[None] * 5, Decimal(amount)))
     header = ("Code", "Item", "Walls", "Quantity", "Unit", "Rate", facts["currency"])
     print_table(header, _grouped(rows))
+    terms = result.terms
+    if terms.rate_factor != 1:
+        say(
+            f"Rates include the factors {terms.index_factor} (index) and {terms.region_factor} (region)."
+        )
+    if terms.openings_threshold_m2:
+        say(f"Openings up to {terms.openings_threshold_m2} m² are not deducted.")
 
 
 def show_change(change: Change) -> None:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from cli.options import AsJson, Rates, System
+from cli.options import AsJson, Classifier, Rates, System
 from cli.output import note, print_json
 from cli.terms import Overlaps, Prefer, TermsFile, chosen_terms
 
@@ -20,6 +20,7 @@ def estimate(
     file: Annotated[Path, typer.Argument(help="A wall schedule or an IFC file.")],
     rates: Rates = None,
     system: System = None,
+    classifier: Classifier = None,
     out: Out = None,
     terms: TermsFile = None,
     overlaps: Overlaps = None,
@@ -33,7 +34,8 @@ def estimate(
     if out:
         check_export_name(out)
         estimating.refuse_to_overwrite(out, file, rates, terms, Path(system) if system else None)
-    result = estimating.estimate_file(file, rates, system, chosen_terms(terms, overlaps, prefer))
+    coding = estimating.coding_for(system, classifier)
+    result = estimating.estimate_file(file, rates, coding, chosen_terms(terms, overlaps, prefer))
     if out:
         write_estimate(result, out)
         note(f"Wrote {out}.")
@@ -53,6 +55,7 @@ def compare(
         Path | None, typer.Option(help="Another rate book for the earlier file.")
     ] = None,
     system: System = None,
+    classifier: Classifier = None,
     out: Out = None,
     terms: TermsFile = None,
     overlaps: Overlaps = None,
@@ -68,8 +71,9 @@ def compare(
         check_export_name(out)
         estimating.refuse_to_overwrite(out, Path(before), Path(after), rates, rates_before, terms)
     agreed = chosen_terms(terms, overlaps, prefer)
-    earlier = estimating.file_or_stored(before, rates_before or rates, system, agreed)
-    later = estimating.file_or_stored(after, rates, system, agreed)
+    coding = estimating.coding_for(system, classifier)
+    earlier = estimating.file_or_stored(before, rates_before or rates, coding, agreed)
+    later = estimating.file_or_stored(after, rates, coding, agreed)
     found = change.compare(earlier, later)
     if out:
         write_estimate(later, out, found, sheet="changes")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from cli.options import AsJson, ProjectId, System
+from cli.options import AsJson, Classifier, ProjectId, System
 from cli.output import note, print_json, print_table, say
 from cli.versions import Name, versions_app
 from models.errors import BadInput
@@ -134,6 +134,7 @@ def template(
     walls: Annotated[str, typer.Argument(help="A schedule, an IFC file or an estimate's id.")],
     out: Out,
     system: System = None,
+    classifier: Classifier = None,
     by_type: Annotated[bool, typer.Option("--by-type", help="A row for each type.")] = False,
 ) -> None:
     """Write a model's codes and quantities as a rate book that only lacks the rates."""
@@ -142,5 +143,6 @@ def template(
 
     if out.exists():
         raise BadInput(f"{out} exists and may hold your rates. Choose another name, or delete it.")
-    write_template(estimating.file_or_stored(walls, None, system), out, by_type=by_type)
+    measured = estimating.file_or_stored(walls, None, estimating.coding_for(system, classifier))
+    write_template(measured, out, by_type=by_type)
     say(f"Wrote {out}. Fill in the rates and the currency.")

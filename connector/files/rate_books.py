@@ -11,7 +11,6 @@ import pandas as pd
 from pydantic import BaseModel, ConfigDict, Field
 
 from connector.files import rate_facts
-from connector.files.grids import text_grid
 from connector.files.numbers import are_numbers
 from connector.files.rate_columns import HEADER_WORDS, match_columns
 from connector.files.rate_rows import (
@@ -24,7 +23,6 @@ from connector.files.rate_rows import (
     in_words,
 )
 from connector.files.tables import read_table, write_table
-from connector.files.workbooks import is_workbook, workbook_grids
 from models.costing.estimate import Estimate
 from models.costing.money import rounded
 from models.costing.rates import SAMPLE_NOTICE, SAYS_SAMPLE, Rate, RateBook
@@ -167,7 +165,7 @@ def _facts(
     def distinct(name: str) -> list[str]:
         return [cell for cell in reader.cells(name).unique() if cell]
 
-    title = _title(path, reader.table)
+    title = reader.table.attrs["title"]
     stated = rate_facts.facts_in_title(path.name, title)
     facts: dict[str, Any] = {
         name: "; ".join(distinct(name)[:10]) or stated.get(name, "")
@@ -186,15 +184,6 @@ def _facts(
     in_header = rate_facts.currency_in(reader.columns.get("rate", ""))
     facts["currency"] = _currency(options.currency, rows, in_header, stated["currency"])
     return facts
-
-
-def _title(path: Path, table: pd.DataFrame) -> str:
-    if table.empty or table.index[0] <= 2:
-        return ""
-    data = path.read_bytes()
-    grid = next(workbook_grids(data, "")) if is_workbook(data) else text_grid(data, "")
-    above = grid.cells[: table.index[0] - 2].tolist()
-    return "\n".join(" ".join(filter(None, row)) for row in above)
 
 
 def _currency(chosen: str | None, rows: list[Row], in_header: str | None, in_title: str) -> str:

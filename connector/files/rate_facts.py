@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from datetime import date
+from datetime import date, timedelta
 from decimal import Decimal
 
 from connector.files.headers import fold
@@ -21,6 +21,10 @@ _IN_TEXT = re.compile(
 )
 _EXCHANGE = re.compile(
     r"1 ?([A-Z]{3}) ?= ?(\d{1,9}(?:\.\d{1,12})?) ?([A-Z]{3}),? (?:on )?(\d{4}-\d\d-\d\d)"
+)
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_WITH_MONTH_NAME = re.compile(
+    rf"(?:(\d\d?)[. -]+)?({'|'.join(_MONTHS)})[a-z]*[. -]+(?:(\d\d?),? )?(\d{{4}})", re.I
 )
 _YES = frozenset({"yes", "y", "true", "1", "x", "ja", "oui", "si", "sim", "sand", "waar", "wahr"})
 _NO = frozenset(
@@ -68,6 +72,11 @@ def read_exchange(texts: Iterable[str], currency: str) -> dict[str, Decimal]:
 
 def read_date(text: str) -> date:
     """A day, or the first day of a month or year."""
+    if re.fullmatch(r"[3-6]\d{4}", text):  # a spreadsheet's count of days
+        return date(1899, 12, 30) + timedelta(days=int(text))
+    if named := _WITH_MONTH_NAME.fullmatch(text.strip()):
+        month_number = _MONTHS.index(named[2].lower()) + 1
+        text = f"{named[4]}-{month_number}-{named[1] or named[3] or 1}"
     parts = re.split(r"[-./]", re.split(r"[ T]", text.strip())[0])
     year_first = len(parts[0]) == 4
     try:

@@ -95,7 +95,7 @@ def extend(entry: Entry, number: int, label: str | None) -> Line:
     price = {
         "item": item.source.item,
         "description": item.source.description or item.source.type_name or item.source.material,
-        "basis": item.basis,
+        "basis": _basis_in_words(item),
         "factor": item.factor,
         "unit": item.unit.name,
         "book_rate": as_money(item.source.rate or ZERO),
@@ -104,6 +104,13 @@ def extend(entry: Entry, number: int, label: str | None) -> Line:
         "split": dict(zip(weights, share_out(amount, list(weights.values())), strict=True)),
     }
     return Line.model_validate(measured | price)
+
+
+def _basis_in_words(item: Item) -> str:
+    if not item.threshold or item.basis not in ("net area", "volume"):
+        return item.basis
+    unit = "m³" if item.basis == "volume" else "m²"
+    return f"{item.basis}, openings up to {item.threshold:g} {unit} not deducted"
 
 
 def split_of(lines: Sequence[Line]) -> dict[str, Decimal]:

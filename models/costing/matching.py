@@ -11,7 +11,7 @@ from decimal import Decimal
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from models.costing.rates import Conditions, RateBook, folded
+from models.costing.rates import Conditions, RateBook, code_key, folded
 
 ANY = "*"
 Lineage = Mapping[str, Sequence[str]]  # each code's parents, nearest first
@@ -84,7 +84,7 @@ class Matcher:
 
     def _codes_to_try(self, code: str | None) -> tuple[list[str], str | None]:
         """The code, its parents and then any code, but nothing past a code that lost its zero."""
-        codes = [folded(step) for step in (code, *self._lineage.get(code, ()))] if code else []
+        codes = [code_key(step) for step in (code, *self._lineage.get(code, ()))] if code else []
         for distance, step in enumerate(codes):
             twin = self._by_number.get(_as_number(step))
             if step in self._codes or twin is None or twin in codes:
@@ -153,7 +153,7 @@ class Matcher:
 
 
 def _as_number(code: str) -> Decimal | None:
-    return Decimal(code.replace(",", ".")) if re.fullmatch(r"\d+([.,]\d+)?", code) else None
+    return Decimal(code) if re.fullmatch(r"\d+(\.\d+)?", code) else None
 
 
 def _in_range(rule: Conditions, thickness_mm: int | None) -> bool:

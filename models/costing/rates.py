@@ -55,6 +55,14 @@ def folded(text: str) -> str:
     return " ".join(text.casefold().split())
 
 
+def code_key(code: str) -> str:
+    """Undo only what cannot be another code: a decimal comma, and 211 written as 211.0."""
+    code = folded(code)
+    if re.fullmatch(r"\d+,\d+", code):
+        code = code.replace(",", ".")
+    return code[:-2] if re.fullmatch(r"\d{3,}\.0", code) else code
+
+
 class Rate(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -96,7 +104,7 @@ class Rate(BaseModel):
 
     @property
     def conditions(self) -> Conditions:
-        names = (folded(self.code), folded(self.type_name), folded(self.material))
+        names = (code_key(self.code), folded(self.type_name), folded(self.material))
         return Conditions(*names, self.min_thickness_mm, self.max_thickness_mm, self.per_layer)
 
     @property
@@ -172,14 +180,14 @@ class RateBook(BaseModel):
 
     def prices_of(self, item: str) -> list[Rate]:
         """The priced rows that go by this number. In a published list it is their code."""
-        return self._prices.get(folded(item), [])
+        return self._prices.get(code_key(item), [])
 
     @cached_property
     def _prices(self) -> dict[str, list[Rate]]:
         prices = defaultdict(list)
         for rate in self.rates:
             if rate.rate is not None:
-                prices[folded(rate.item or rate.code)].append(rate)
+                prices[code_key(rate.item or rate.code)].append(rate)
         return prices
 
     def with_price(self, rule: Rate) -> Rate:

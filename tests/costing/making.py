@@ -34,7 +34,7 @@ def book(*rates, currency="EUR", **facts):
 
 def priced(walls, rates=None, **terms):
     """`rates` is a book, or a list of its rows. Each wall brings its own code."""
-    rows = pd.DataFrame(walls)
+    rows = pd.DataFrame(walls).reset_index(drop=True)
     codes = rows.reindex(columns=["code", "origin", "confidence", "excluded"]).astype(object)
     codes["origin"] = codes.origin.fillna("authored").where(codes.code.notna())
     codes["label"] = codes.code.map(NL_SFB.label, na_action="ignore")

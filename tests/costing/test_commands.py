@@ -72,7 +72,17 @@ def test_gymzaal_matches_a_sum_by_hand(command, tmp_path):
 
 def test_gymzaals_false_gross_areas_are_not_believed():
     needs.extra("ifc")
-    walls = read_walls(needs.shared("ifc/gymzaal.ifc"))
-    result = priced(walls[~walls.is_curtain].assign(code="21"), [rate("21", basis="gross area")])
-    believed = result.walls.quantity <= result.walls.area_m2 + 0.001
-    assert (~believed).sum() >= 34  # each is larger than net, or unmeasured
+    import ifcopenshell.util.element
+
+    path = needs.shared("ifc/gymzaal.ifc")
+    ifc, suspect = ifcopenshell.open(path), []
+    for element in ifc.by_type("IfcWall"):
+        (stated,) = ifcopenshell.util.element.get_psets(element, qtos_only=True).values()
+        if element.HasOpenings and abs(stated["GrossSideArea"] - stated["NetSideArea"]) < 0.001:
+            suspect.append(element.GlobalId)
+    walls = read_walls(path).assign(code="21")
+    walls = priced(walls[walls.element_id.isin(suspect)], [rate("21", basis="gross area")]).walls
+    as_net = walls[walls.quantity <= walls.area_m2 + 0.001]
+    assert (len(walls), len(as_net) <= 8) == (34, True)
+    # In these the opening cuts nothing away, or only nicks an edge.
+    assert (as_net.length_m * as_net.height_m - as_net.quantity < 0.5).all()

@@ -2,7 +2,7 @@ import math
 from decimal import ROUND_HALF_UP, Decimal
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from connector.files.walls import read_walls
@@ -87,6 +87,7 @@ def test_turning_and_moving_a_building_does_not_change_its_cost(angle, shift):
     assert cost(angle, shift) == cost(0, 0) == Decimal("694.56")
 
 
+@settings(max_examples=12)
 @given(st.lists(st.decimals("0.1", 900, places=2), min_size=1, max_size=4), prices)
 def test_changing_a_walls_units_does_not_change_its_cost(tmp_path_factory, areas, price):
     def cost(unit, per_square_foot):

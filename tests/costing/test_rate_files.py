@@ -100,6 +100,12 @@ def test_the_importer_can_say_what_the_file_does_not(tmp_path):
     assert read_rate_book(path, options) == expected
 
 
+@pytest.mark.parametrize("day", ["2026-03-14", "14.03.2026", "3/14/2026", "14 Mar 2026", "46095"])
+def test_price_dates_as_people_write_them(tmp_path, day):
+    path = saved(tmp_path, f"code,unit,rate,currency,price date\n21,m2,5,EUR,{day}\n")
+    assert read_rate_book(path).price_date == date(2026, 3, 14)
+
+
 def test_thicknesses_and_parts_as_people_write_them(tmp_path):
     text = "code,thickness (cm),unit,labour,material,currency\n21,10-15,m2,30,45.5,EUR\n"
     parts = {"labour_rate": 30, "material_rate": "45.5"}

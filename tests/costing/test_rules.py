@@ -29,6 +29,15 @@ def test_a_code_that_lost_its_zero_is_neither_matched_nor_passed_over(typed):
     assert "turned the code into a number" in reason([wall()], [rate(typed), rate("21", 1)])
 
 
+@pytest.mark.parametrize(("typed", "code"), [("21,20", "21.20"), ("211.0", "211"), ("b20", "B20")])
+def test_another_spelling_that_can_only_be_this_code_matches(typed, code):
+    assert total(priced([wall(code=code)], [rate(typed)])) == 1000
+
+
+def test_a_code_that_is_too_coarse_for_the_book_says_so():
+    assert "only codes finer than 21:" in reason([wall(code="21")], [rate("21.20")])
+
+
 def test_the_exact_code_wins_over_its_lookalike():
     assert total(priced([wall()], [rate("21.2", 999), rate("21.20", 1)])) == 10
 
