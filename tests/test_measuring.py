@@ -4,10 +4,11 @@ from dataclasses import asdict
 import numpy as np
 import pytest
 import shapely
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from pytest import approx
 
+from models.boxes import measure_boxes
 from models.errors import BadInput
 from models.measuring import join, measure, place, triangulate
 
@@ -171,3 +172,19 @@ def test_a_concave_face_keeps_its_doorway():
     ring = (PLAIN - shapely.box(1, 0, 2, 2)).exterior.coords[:-1]
     vertices = np.array([(x, 0, z) for x, z in ring])
     assert measure(vertices, triangulate([8, *range(8)], vertices)).area_m2 == approx(13)
+
+
+@given(
+    sizes=st.tuples(st.floats(0.1, 30), st.floats(0.1, 9), st.floats(0.01, 0.9)),
+    degrees=st.floats(1, 89),
+    stated=st.booleans(),
+)
+def test_boxes_measured_together_give_the_same_figures(sizes, degrees, stated):
+    length, height, width = sizes
+    assume(abs(length - width) > 0.01)
+    mesh = turned(upright(shapely.box(0, 0, length, height), 0, width), degrees, (5e5, 6e6, 40))
+    others = [(WALLS["mitred"][0], None), (WALLS["gable"][0], None), (None, None)]
+    box, *rest = measure_boxes([(mesh, width if stated else None), *others])
+    assert rest == [None, None, None]
+    for key, value in asdict(measure(*mesh, width if stated else None)).items():
+        assert getattr(box, key) == approx(value, abs=2e-4), key

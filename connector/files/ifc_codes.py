@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 import ifcopenshell.guid
 
-from connector.files.ifc_opening import element_ids, parse, unpacked, walls_of
+from connector.files.ifc_opening import element_ids, parse, read_text, walls_of
 from models.errors import BadInput
 
 if TYPE_CHECKING:
@@ -26,15 +26,13 @@ _ENDING = re.compile(rb"ENDSEC\s*;(?:\s|/\*.*?\*/)*END-ISO-10303-21", re.DOTALL)
 
 
 def give_back(path: Path, out: Path, codes: Mapping[str, str], system: "CodeSystem") -> int:
-    with unpacked(path) as plain, tempfile.TemporaryDirectory(prefix="wythe-ifc-") as folder:
-        ifc = parse(plain, path.name)
-        text = plain.read_bytes()
-        # Walls that get no code this time keep the one that they were given before.
-        kept = given_codes(ifc, system.title)
-        if earlier := _earlier(ifc, system.title):
-            text = _without(text, earlier)
-            (cleared := Path(folder) / "cleared.ifc").write_bytes(text)
-            ifc = parse(cleared, path.name)
+    text = read_text(path)
+    ifc = parse(text, path.name)
+    # Walls that get no code this time keep the one that they were given before.
+    kept = given_codes(ifc, system.title)
+    if earlier := _earlier(ifc, system.title):
+        text = _without(text, earlier)
+        ifc = parse(text, path.name)
     ids = element_ids(walls_of(ifc))
     coded = [name for name in ids.values() if codes.get(name)]
     if codes and not coded:

@@ -1,68 +1,69 @@
 """Opens an IFC file, plain or zipped, and refuses one that is not whole."""
 
 import re
-import shutil
 import tempfile
 import threading
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import ifcopenshell
+from ifcopenshell import ifcopenshell_wrapper as wrapper
 
 from models.errors import BadInput, TooLarge
 
 MAX_BYTES = 2 * 2**30  # unpacked
 
 _EDGE_BYTES = 2**16
-_UNREAD = re.compile(r"\[error\].*?\] ([^\[\n].*)", re.IGNORECASE)
+_WALL = re.compile(rb"=\s*IFC(?:CURTAIN)?WALL(?:STANDARDCASE|ELEMENTEDCASE)?\s*\(", re.IGNORECASE)
+_DANGLING = re.compile(r"used by instance #(\d+)")
 _parsing = threading.Lock()  # the parser has one log for the whole process
 
 
 def open_ifc(path: Path) -> Any:
-    with unpacked(path) as plain:
-        return parse(plain, path.name)
+    return parse(read_text(path), path.name)
 
 
-@contextmanager
-def unpacked(path: Path) -> Iterator[Path]:
-    """The file as plain text."""
+def read_text(path: Path) -> bytes:
+    """The file's bytes, unzipped if need be."""
     try:
-        size = path.stat().st_size
-        with path.open("rb") as file:
-            is_zip = file.read(4) == b"PK\x03\x04"
+        _check_size(path, path.stat().st_size)
+        content = path.read_bytes()
     except OSError as error:
         raise BadInput(f"{path.name} cannot be opened: {error.strerror}.") from None
-    _check_size(path, size)
-    if not is_zip:
-        yield path
-        return
-    with tempfile.TemporaryDirectory(prefix="wythe-ifc-", ignore_cleanup_errors=True) as folder:
-        _unzip(path, plain := Path(folder) / "unpacked.ifc")
-        yield plain
+    text = _unzipped(path) if content.startswith(b"PK\x03\x04") else content
+    if b"ISO-10303-21" not in text[:_EDGE_BYTES]:
+        raise BadInput(f"{path.name} is not an IFC file. Export it as .ifc or .ifczip.")
+    if b"END-ISO-10303-21" not in text[-_EDGE_BYTES:]:
+        raise BadInput(f"{path.name} is cut short: its end is missing. Copy or export it again.")
+    return text
 
 
-def parse(plain: Path, name: str) -> Any:
-    _check_edges(plain, name)
-    with _parsing:
+def parse(text: bytes, name: str) -> Any:
+    damaged = BadInput(f"{name} is damaged, so not all its walls can be read. Export it again.")
+    with _parsing, tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        (plain := Path(folder) / "plain.ifc").write_bytes(_escaped(text))
         ifcopenshell.get_log()
         try:
-            ifc = ifcopenshell.open(plain, format=".ifc")
-        except ifcopenshell.SchemaError:
-            raise BadInput(
-                f"{name} is in an edition of IFC that Wythe cannot read. "
-                "Export it as IFC2X3, IFC4 or IFC4X3."
-            ) from None
-        except (ifcopenshell.Error, OSError, RuntimeError):
-            raise BadInput(f"{name} is damaged. Export it again.") from None
+            # ifcopenshell.open would print a traceback after a file that it cannot read.
+            parsed = wrapper.open(str(plain))
+        except RuntimeError:
+            raise damaged from None
         log = ifcopenshell.get_log()
-    # The parser skips what it cannot read, and the walls that were left would pass for all.
-    if unread := _UNREAD.search(log):
-        raise BadInput(f"{name} is damaged ({unread[1][:150].strip()}). Export it again.")
+    if parsed.good().value() == wrapper.file_open_status.UNSUPPORTED_SCHEMA:
+        raise BadInput(
+            f"{name} is in an edition of IFC that Wythe cannot read. "
+            "Export it as IFC2X3, IFC4 or IFC4X3."
+        )
+    if not parsed.good():
+        raise damaged
+    ifc = ifcopenshell.file(parsed)
+    # The parser skips what it cannot read. Many exports have such flaws far from any wall.
+    if "[Error]" in log and _harms_walls(ifc, text, log):
+        raise damaged
     return ifc
 
 
@@ -88,11 +89,11 @@ def _number(entity: Any) -> int:
 def _check_size(path: Path, size: int) -> None:
     if size > MAX_BYTES:
         raise TooLarge(
-            f"{path.name} holds more than {MAX_BYTES // 2**30} GB. Export only the building's walls."
+            f"{path.name} holds more than {MAX_BYTES // 2**30} GB. Export fewer elements."
         )
 
 
-def _unzip(path: Path, plain: Path) -> None:
+def _unzipped(path: Path) -> bytes:
     try:
         with zipfile.ZipFile(path) as archive:
             members = [
@@ -102,19 +103,37 @@ def _unzip(path: Path, plain: Path) -> None:
             ]
             if len(members) != 1:
                 raise BadInput(f"{path.name} must hold one IFC file, and holds {len(members)}.")
-            _check_size(path, members[0].file_size)  # no more than this is ever unpacked
-            with archive.open(members[0]) as packed, plain.open("wb") as file:
-                shutil.copyfileobj(packed, file)
+            _check_size(path, members[0].file_size)
+            with archive.open(members[0]) as packed:
+                return packed.read(members[0].file_size)
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
         raise BadInput(f"{path.name} is damaged or has a password. Unzip it first.") from None
 
 
-def _check_edges(plain: Path, name: str) -> None:
-    with plain.open("rb") as file:
-        start = file.read(_EDGE_BYTES)
-        file.seek(max(plain.stat().st_size - _EDGE_BYTES, 0))
-        end = file.read()
-    if b"ISO-10303-21" not in start:
-        raise BadInput(f"{name} is not an IFC file as exporters write it (STEP text, not ifcXML).")
-    if b"END-ISO-10303-21" not in end:
-        raise BadInput(f"{name} is cut short: its end is missing. Copy or export it again.")
+def _escaped(text: bytes) -> bytes:
+    """The parser drops letters that are not written as escapes, and stops at a byte order mark."""
+    if text.isascii():
+        return text
+
+    def escape(letters: re.Match[str]) -> str:
+        return f"\\X2\\{letters[0].encode('utf-16-be').hex().upper()}\\X0\\"
+
+    return re.sub(r"[^\x00-\x7f]+", escape, text.decode("utf-8-sig", "replace")).encode()
+
+
+def _harms_walls(ifc: Any, text: bytes, log: str) -> bool:
+    """Whether a wall is lost, or it or one of its openings points at something that is."""
+    try:
+        walls = walls_of(ifc)
+        broken = {int(number) for number in _DANGLING.findall(log)}
+        reached = (
+            entity.id()
+            for wall in walls
+            for start in (wall, *wall.HasOpenings)
+            for entity in ifc.traverse(start)
+            # Who drew it, and when, changes no quantity.
+            if entity.is_a() not in ("IfcOwnerHistory", "IfcPerson", "IfcOrganization")
+        )
+        return len(_WALL.findall(text)) != len(walls) or not broken.isdisjoint(reached)
+    except RuntimeError:
+        return True

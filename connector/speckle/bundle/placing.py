@@ -62,9 +62,15 @@ class Relations:
         for index, geometry, _ in self._of(Relation.DISPLAY):
             if others or index in objects:
                 walk.found[Copy(index)].append(Piece(geometry, None))
-        for index, instance, _ in self._of(Relation.DISPLAY_INSTANCE):
-            if others or members or index in objects:
-                walk.place(Copy(index), (instance,), None)
+        placed = [
+            (index, instance)
+            for index, instance, _ in self._of(Relation.DISPLAY_INSTANCE)
+            if others or members or index in objects
+        ]
+        if sum(walk.size(instance) for _, instance in placed) > MAX_PIECES:
+            raise limits.too_many()
+        for index, instance in placed:
+            walk.place(Copy(index), (instance,), None)
         # A member is only where its definition is placed.
         plain = sorted(set(objects).difference(members.values()))
         wanted = {
@@ -74,15 +80,18 @@ class Relations:
         }
         return {Copy(index): [] for index in plain} | wanted
 
-    def instance(self, node: int) -> tuple[int | None, Points]:
-        """The definition that an instance places, and the matrix, in metres."""
-        definition, transform, unit = self._instances.get(node, (None, None, None))
+    def definition(self, instance: int) -> int | None:
+        return self._instances.get(instance, (None,))[0]
+
+    def matrix(self, instance: int) -> Points:
+        """In metres."""
+        _, transform, unit = self._instances.get(instance, (None, None, None))
         try:
             matrix = np.array((transform or "").split(","), dtype=np.float64).reshape(4, 4)
         except ValueError:
-            return definition, np.full((4, 4), np.nan)
+            return np.full((4, 4), np.nan)
         matrix[:3, 3] *= metres_per(unit or self._units) or np.nan
-        return definition, matrix
+        return matrix
 
     @cached_property
     def defines(self) -> Edges:
@@ -117,35 +126,46 @@ class _Walk:
     """Goes down through nested instances, and gives each mesh to the copy that it draws."""
 
     def __init__(self, relations: Relations, members: dict[tuple[int, int], int]) -> None:
-        self._relations, self._members, self._steps = relations, members, 0
+        self._relations, self._members = relations, members
+        self._sizes: dict[int, int] = {}
         self._listed: dict[int, list[int]] = defaultdict(list)
         for (definition, _), member in members.items():
             self._listed[definition].append(member)
         self.found: dict[Copy, list[Piece]] = defaultdict(list)
 
+    def size(self, instance: int, within: tuple[int, ...] = ()) -> int:
+        """The steps that `place` would take. A few nested definitions can multiply without end."""
+        definition = self._relations.definition(instance)
+        if definition is None:
+            return 1
+        if definition in within:
+            raise limits.cyclic(f"definition {definition}")
+        if len(within) > limits.MAX_DEPTH:
+            raise limits.too_deep()
+        if definition not in self._sizes:
+            nested = self._relations.nests.get(definition, ())
+            own = self._relations.defines.get(definition, ()), self._listed.get(definition, ())
+            below = sum(self.size(each, (*within, definition)) for each, _ in nested)
+            self._sizes[definition] = 1 + sum(map(len, own)) + below
+        return self._sizes[definition]
+
     def place(self, owner: Copy, instances: tuple[int, ...], outer: Points | None) -> None:
-        if instances[-1] in instances[:-1]:
-            raise limits.cyclic(f"instance {instances[-1]}")
         if len(instances) > limits.MAX_DEPTH:
             raise limits.too_deep()
-        definition, matrix = self._relations.instance(instances[-1])
+        definition = self._relations.definition(instances[-1])
         if definition is None:
-            self.found[owner].append(Piece(-1, matrix))  # a gap must not pass for the whole
+            self.found[owner].append(Piece(-1, None))  # a gap must not pass for the whole
             return
+        matrix = self._relations.matrix(instances[-1])
         matrix = matrix if outer is None else outer @ matrix
-        meshes = self._relations.defines.get(definition, ())
-        members = self._listed.get(definition, ())
-        self._steps += 1 + len(meshes) + len(members)
-        if self._steps > MAX_PIECES:
-            raise limits.too_many()
 
         def drawn(ordinal: int) -> Copy:
             member = self._members.get((definition, ordinal))
             return owner if member is None else Copy(member, instances)
 
-        for member in members:
+        for member in self._listed.get(definition, ()):
             self.found.setdefault(Copy(member, instances), [])
-        for geometry, ordinal in meshes:
+        for geometry, ordinal in self._relations.defines.get(definition, ()):
             self.found[drawn(ordinal)].append(Piece(geometry, matrix))
         for nested, ordinal in self._relations.nests.get(definition, ()):
             self.place(drawn(ordinal), (*instances, nested), matrix)
