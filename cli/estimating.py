@@ -100,9 +100,7 @@ def _show_bill(result: Estimate, facts: Json) -> None:
     print_table(header, _grouped(rows))
     terms = result.terms
     if terms.rate_factor != 1:
-        say(
-            f"Rates include the factors {terms.index_factor} (index) and {terms.region_factor} (region)."
-        )
+        say(f"Rates include factors: index {terms.index_factor}, region {terms.region_factor}.")
     if terms.openings_threshold_m2:
         say(f"Openings up to {terms.openings_threshold_m2} m² are not deducted.")
 

@@ -17,12 +17,13 @@ from service.registry import Kind
 
 router = versions_router(Kind.RATE_BOOK, "rate-books", "Rate books")
 
+FileId = Annotated[str, Field(pattern=r"^[0-9a-f]{1,64}$")]
 Version = Annotated[int | None, Query(ge=1, le=10**9, description="Left out, the one in use.")]
 
 
 class PreviewIn(BaseModel):
-    file_id: str = Field(description="An uploaded XLSX or CSV file.", examples=["9d2b61c07e44"])
-    rules_file_id: str | None = Field(
+    file_id: FileId = Field(description="An uploaded XLSX or CSV file.", examples=["9d2b61c07e44"])
+    rules_file_id: FileId | None = Field(
         default=None, description="A second table that ties codes to the first one's items."
     )
     options: ImportOptions = AS_WRITTEN
@@ -75,7 +76,8 @@ def list_rates(
     service: TheService,
     member: Reviewer,
     name: str,
-    number: Version = None,
+    number: FileId = Annotated[str, Field(pattern=r"^[0-9a-f]{1,64}$")]
+Version = None,
     search: Annotated[str, Query(max_length=200)] = "",
     limit: Limit = 100,
     offset: Offset = 0,
@@ -91,7 +93,8 @@ def export_rate_book(
     service: TheService,
     member: Reviewer,
     name: str,
-    number: Version = None,
+    number: FileId = Annotated[str, Field(pattern=r"^[0-9a-f]{1,64}$")]
+Version = None,
     format: TableFormat = "xlsx",
 ) -> StreamingResponse:
     """A file that imports again as the same book."""

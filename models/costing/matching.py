@@ -9,12 +9,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from fnmatch import fnmatchcase
+from functools import cache
 from typing import NamedTuple
 
 from models.costing.rates import Conditions, RateBook, code_key, folded
 
 ANY = "*"
 Lineage = Mapping[str, Sequence[str]]  # each code's parents, nearest first
+Names = tuple[str, ...]
 Rank = tuple[int, int, frozenset[str]]
 
 
@@ -53,6 +55,9 @@ class Matcher:
                 names = (rule.code, rule.type_name, rule.material)
                 code, type_name, material = ("" if ANY in name else name for name in names)
                 self._rules[code, type_name, material].append(rule)
+        self._types = {rule.type_name for rule in self._rows}
+        self._has_type_patterns = any(ANY in name for name in self._types)
+        self._best = cache(self._find_best)
         self._codes = {code for code, _, _ in self._rules}
         self._starts = {code[:end] for code in self._codes for end in range(1, len(code[:20]))}
         self._by_number = {_as_number(code): code for code in sorted(self._codes)}
@@ -64,10 +69,12 @@ class Matcher:
         """The rows for the whole wall or else for each of its layers, never both."""
         codes, lookalike = self._codes_to_try(code)
         type_name = folded(type_name)
-        materials = [folded(layer.material) for layer in layers]
+        if type_name not in self._types and not self._has_type_patterns:
+            type_name = ""  # so that all the types which the book does not name share one search
+        materials = tuple(folded(layer.material) for layer in layers)
         whole = self._best(codes, type_name, materials, thickness_mm, per_layer=False)
         by_layer = [
-            self._best(codes, type_name, [material], layer.thickness_mm, per_layer=True)
+            self._best(codes, type_name, (material,), layer.thickness_mm, per_layer=True)
             for material, layer in zip(materials, layers, strict=True)
         ]
         layer_rank = max((rank[:2] for found in by_layer for rank, _ in found), default=None)
@@ -82,7 +89,7 @@ class Matcher:
             matches += [Match(row, position) for row in self._rows_of(found)]
         return matches
 
-    def _codes_to_try(self, code: str | None) -> tuple[list[str], str | None]:
+    def _codes_to_try(self, code: str | None) -> tuple[Names, str | None]:
         """The code, its parents and then any code, but nothing past a code that lost its zero."""
         codes = [code_key(step) for step in (code, *self._lineage.get(code, ()))] if code else []
         for distance, step in enumerate(codes):
@@ -90,24 +97,24 @@ class Matcher:
             if step in self._codes or twin is None or twin in codes:
                 continue
             if distance == 0 or len(twin) <= len(step):
-                return codes[: distance + 1], (
+                return tuple(codes[: distance + 1]), (
                     f"The rate book has {twin} but not {step}. A spreadsheet may have turned the "
                     f"code into a number: format the column as text and type {step} again"
                 )
-        return [*codes, ""], None
+        return (*codes, ""), None
 
-    def _why_none(self, code: str | None, codes: list[str]) -> str:
+    def _why_none(self, code: str | None, codes: Names) -> str:
         if not self._codes.isdisjoint(filter(None, codes)):
             return f"No rate for {code} fits the wall's type, material and thickness"
         if codes[0] and codes[0] in self._starts:
             return f"The rate book prices only codes finer than {code}: refine it, or add a rate"
         return f"The rate book has no rate for {code}"
 
-    def _best(
+    def _find_best(
         self,
-        codes: list[str],
+        codes: Names,
         type_name: str,
-        materials: list[str],
+        materials: Names,
         thickness_mm: int | None,
         *,
         per_layer: bool,
@@ -125,7 +132,7 @@ class Matcher:
         return [(rank, rule) for rank, rule in ranked if not any(rank[2] < d for d in details)]
 
     def _candidates(
-        self, codes: list[str], type_name: str, materials: list[str]
+        self, codes: Names, type_name: str, materials: Names
     ) -> Iterator[tuple[int, Conditions]]:
         for distance, code in enumerate(codes):
             for name in {type_name, ""}:
@@ -163,7 +170,7 @@ def _in_range(rule: Conditions, thickness_mm: int | None) -> bool:
     return (low is None or thickness_mm >= low) and (high is None or thickness_mm <= high)
 
 
-def _names_fit(rule: Conditions, code: str, type_name: str, materials: list[str]) -> bool:
+def _names_fit(rule: Conditions, code: str, type_name: str, materials: Names) -> bool:
     """Check the patterns. Exact names were checked by looking the rule up."""
     if ANY in rule.code and not fits(code, rule.code):
         return False
