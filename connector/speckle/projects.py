@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
-from connector.speckle.client import Speckle
+from connector.speckle.client import MISSING, Speckle
 from models.errors import BadInput, NotFound
 
 # Marks Wythe's own versions. It holds none of the names that Speckle rewrites on reading.
@@ -42,9 +42,13 @@ class Model:
 
 def get_model(speckle: Speckle, project_id: str, model_id: str) -> Model:
     query = f"""query($project: String!, $model: String!) {{ project(id: $project) {{
-        name visibility model(id: $model) {{ id name versions(limit: {PAGE_SIZE}) {{ {_PAGE} }} }}
+        name visibility
+        model(id: $model) {{ id name projectId versions(limit: {PAGE_SIZE}) {{ {_PAGE} }} }}
     }} }}"""
     project = speckle.graphql(query, {"project": project_id, "model": model_id})["project"]
+    # Speckle looks a model up by its id alone, and would hand out another project's.
+    if project["model"]["projectId"] != project_id:
+        raise NotFound(MISSING["BRANCH_NOT_FOUND"])
     return _model(project_id, project, project["model"])
 
 

@@ -199,3 +199,12 @@ def test_the_demo_shows_codes_total_and_change(command):
     assert "211" in shown
     assert "invented" in shown
     assert "Change: DKK" in shown
+
+
+def test_another_projects_model_cannot_be_reached_through_ones_own_project(team, wythe):
+    theirs = team.publish(BUILDING)
+    own = team.sandbox.add_project(team.outsider, "Own")
+    team.sandbox.set_role(own, team.wythe, "contributor")
+    body = {"url": team.sandbox.model_url(own, theirs.model_id)}
+    for resource in ("jobs", "watches"):
+        assert wythe.call(team.outsider, "POST", resource, json=body).status_code == 404
