@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from fastapi import Request, Response
 
-from models.errors import Forbidden
+from models.errors import BadInput, Forbidden
 
 # Before sign-in it holds a key that opens no session, so that the sign-in form has a proof too.
 SESSION = "wythe_session"
@@ -37,14 +37,17 @@ def form_proof(key: str) -> str:
     return hmac.new(key.encode(), b"form", "sha256").hexdigest()
 
 
-async def refuse_forged_forms(request: Request) -> None:
+async def check_form(request: Request) -> None:
     if request.method in ("GET", "HEAD"):
         return
     key = read_cookie(request, SESSION)
     is_ours = request.headers.get("sec-fetch-site", "same-origin") == "same-origin"
-    proof = str((await request.form(max_fields=20_000)).get("proof", ""))
+    form = await request.form(max_fields=20_000)
+    proof = str(form.get("proof", ""))
     if not (key and is_ours and proof.isascii() and hmac.compare_digest(proof, form_proof(key))):
         raise Forbidden("This form has expired or came from another site. Reload the page.")
+    if any(isinstance(value, str) and "\0" in value for _, value in form.multi_items()):
+        raise BadInput("A form cannot hold a NUL character.")
 
 
 def _is_https(request: Request) -> bool:

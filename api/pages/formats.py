@@ -7,6 +7,8 @@ from typing import Any
 
 from markupsafe import Markup
 
+from models.costing.money import as_money
+
 UNKNOWN = "–"
 
 Number = Decimal | float | str | None
@@ -22,6 +24,15 @@ def number(value: Number, places: int = 0, sign: str = "") -> str:
 
 def money(value: Number) -> str:
     return number(value, 2)
+
+
+def rate(value: Decimal | None) -> str:
+    """With all the decimals that it has, so that quantity times rate can be checked."""
+    return UNKNOWN if value is None else f"{as_money(value):,f}"
+
+
+def unit(name: str) -> str:
+    return name.replace("m2", "m²").replace("m3", "m³")
 
 
 def signed(value: Number, places: int = 2) -> str:
@@ -51,5 +62,6 @@ def when(time: datetime | None) -> str:
 
 
 FILTERS: dict[str, Callable[..., Any]] = {
-    format.__name__: format for format in (number, money, signed, percent, counted, when)
+    format.__name__: format
+    for format in (number, money, rate, unit, signed, percent, counted, when)
 }

@@ -8,7 +8,7 @@ from fastapi import Depends, FastAPI, Request, Response
 from fastapi.staticfiles import StaticFiles
 
 from api.pages import routes
-from api.pages.cookies import refuse_forged_forms
+from api.pages.cookies import check_form
 from api.pages.rendering import STATIC, address, redirect, render
 
 TITLES = {
@@ -29,7 +29,7 @@ def add_pages(app: FastAPI) -> None:
     for module in pkgutil.iter_modules(routes.__path__):
         app.include_router(
             importlib.import_module(f"{routes.__name__}.{module.name}").router,
-            dependencies=[Depends(refuse_forged_forms)],
+            dependencies=[Depends(check_form)],
             include_in_schema=False,
         )
 

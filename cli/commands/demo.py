@@ -17,6 +17,7 @@ app = typer.Typer()
 def demo(
     once: Annotated[bool, typer.Option("--once", help="Print the result and exit.")] = False,
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any that is free.")] = 0,
+    browser: Annotated[bool, typer.Option(help="Open the pages in a browser.")] = True,
     as_json: AsJson = False,
 ) -> None:
     """Try Wythe on an invented building. Nothing leaves this computer, and nothing is kept."""
@@ -32,14 +33,29 @@ def demo(
         if not as_json:
             _show_codes(stage, job)
         tell("Publishing a revision.")
-        job = stage.commit(revise(building))
+        building = revise(building)
+        job = stage.commit(building)
         if as_json:
             print_json(job.result | {"version_id": job.version_id})
         else:
             _show_outcome(job)
         if not once:
-            tell(f"\nOpen {stage.url} and stop with Ctrl-C.")
+            from cli.demo.history import add_history
+
+            tell("Publishing a few more versions, and deciding on two wall types.")
+            add_history(stage, building, job)
+            tell(f"\nOpen {stage.entrance}\nStop with Ctrl-C.")
+            if browser:
+                _open_browser(stage.entrance)
             wait_until_stopped()
+
+
+def _open_browser(url: str) -> None:
+    import webbrowser
+    from threading import Thread
+
+    # With some browsers the call returns only when they are closed.
+    Thread(target=webbrowser.open, args=(url,), daemon=True).start()
 
 
 def _show_codes(stage: "Stage", job: "Job") -> None:

@@ -14,13 +14,14 @@ from connector.sandbox.building import DEMO_RATES, Building
 from connector.sandbox.publishing import publish
 from connector.sandbox.server import Sandbox
 from connector.sandbox.state import User
+from connector.speckle.projects import Version
 from models.errors import WytheError
 from service.access import Door, Member
 from service.jobs import list_jobs
 from service.rate_books import import_rate_book
 from service.runtime import Service
 from service.settings import Settings
-from service.tables import UNFINISHED, Job, State
+from service.tables import UNFINISHED, Job, State, Watch
 from service.watches import start_watch
 
 MODEL = "architecture"
@@ -34,11 +35,21 @@ class Stage:
     service: Service
     user: User
     member: Member
+    watch: Watch
+
+    @property
+    def entrance(self) -> str:
+        """The ordinary sign-in with Speckle, to which the sandbox consents without asking."""
+        model = f"/projects/{self.watch.project_id}/models/{self.watch.model_id}"
+        return f"{self.url}/sign-in/speckle?next={model}"
+
+    def publish(self, model: str, building: Building) -> Version:
+        speckle = self.service.speckle.as_user(self.user.token)
+        return publish(speckle, self.member.project_id, model, building)
 
     def commit(self, building: Building) -> Job:
         """Publish a version, and wait for the job that its webhook starts."""
-        speckle, project_id = self.service.speckle.as_user(self.user.token), self.member.project_id
-        version = publish(speckle, project_id, MODEL, building)
+        version, project_id = self.publish(MODEL, building), self.member.project_id
         deadline = time.monotonic() + PATIENCE_S
         while time.monotonic() < deadline:
             jobs, _ = list_jobs(self.service, [project_id], source_version_id=version.id)
@@ -62,10 +73,14 @@ def set_stage(port: int) -> Iterator[Stage]:
         user, account = sandbox.add_user("Demo user"), sandbox.add_user("Wythe")
         project_id = sandbox.add_project(user, "Demo office building")
         sandbox.set_role(project_id, account, "contributor")
+        app = sandbox.add_app(f"{url}/auth/callback")
+        sandbox.state.signed_in = user
         # Not read from the environment: the demo must never touch a real server or database.
         settings = Settings.model_construct(
             speckle_url=sandbox.url,
             speckle_token=SecretStr(account.token),
+            speckle_app_id=app.id,
+            speckle_app_secret=SecretStr(app.secret),
             home=Path(home),
             public_url=url,
             settle_s=5,
@@ -75,5 +90,6 @@ def set_stage(port: int) -> Iterator[Stage]:
 
         member = Door(service).member(user.token, project_id)
         rates = import_rate_book(service, member, DEMO_RATES, "invented demo rates")
-        start_watch(service, member, sandbox.add_model(project_id, MODEL), {"rates": rates.name})
-        yield Stage(url, sandbox, service, user, member)
+        model_id = sandbox.add_model(project_id, MODEL)
+        watch = start_watch(service, member, model_id, {"rates": rates.name}).watch
+        yield Stage(url, sandbox, service, user, member, watch)

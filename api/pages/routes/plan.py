@@ -1,0 +1,25 @@
+"""The floor plan of one storey."""
+
+from fastapi import APIRouter, Response
+
+from api.pages.colourings import By, colouring
+from api.pages.plan import draw, storeys
+from api.pages.subject import ROUTE, OnModel
+
+router = APIRouter(prefix=ROUTE)
+
+
+@router.get("/plan")
+def plan(
+    model: OnModel, storey: str | None = None, by: By = "code", wall: int | None = None
+) -> Response:
+    walls = model.estimate().walls
+    names, on_storey = storeys(walls), walls.storey.fillna("")
+    if storey not in names:
+        storey = on_storey.value_counts().index[0]
+    keys, colours = colouring(walls, by)
+    estimate_id = model.issued.id
+    drawing = draw(
+        walls[on_storey == storey], keys, colours, lambda n: f"walls/{n}?estimate={estimate_id}"
+    )
+    return model.page("plan.html", drawing=drawing, storeys=names, storey=storey, by=by, wall=wall)
