@@ -69,7 +69,7 @@ def pull(
     if not version.reference:
         raise BadInput("Speckle no longer gives out this version: it is beyond the plan's history.")
     if version.reference.startswith("bundle."):
-        # Imported here because Parquet's libraries would add to the memory of every graph job.
+        # Imported here because its libraries would add to the memory of every graph job.
         from connector.speckle.bundle.source import pull_bundle
 
         return pull_bundle(speckle, version, cache, progress)

@@ -56,6 +56,7 @@ def test_gymzaal_without_its_stated_quantities(project):
     walls = project.pull(project.store(objects)).walls
     assert set(walls.area_source) == {"mesh"}
     assert walls.area_m2[~walls.is_curtain].sum() == pytest.approx(824.417, rel=0.01)
+    assert walls.volume_m3[~walls.is_curtain].sum() == pytest.approx(143.862, rel=0.02)
 
 
 def test_only_the_walls_meshes_are_fetched_and_each_once(project, fetched):

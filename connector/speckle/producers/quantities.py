@@ -82,6 +82,7 @@ def settle(walls: Sequence[Wall]) -> None:
     for wall in walls:
         _settle_gross_area(wall)
         _cross_check(wall)
+        _fill_volume(wall)
 
 
 UsualUnits = dict[tuple[str | None, str, str], float]
@@ -230,6 +231,14 @@ def _settle_gross_area(wall: Wall) -> None:
         wall.openings_m2 = ()
     if wall.openings_m2 is not None:
         values["gross_area_m2"] = area + sum(wall.openings_m2)
+
+
+def _fill_volume(wall: Wall) -> None:
+    if "volume_m3" in wall.values or wall.is_curtain:
+        return
+    if solid := _expected(wall, "volume_m3"):
+        wall.values["volume_m3"] = solid
+        wall.notes.append("Its volume is area times width, as it has no closed mesh to measure.")
 
 
 def _disagree(area: float, other: float) -> bool:
