@@ -76,8 +76,7 @@ def list_rates(
     service: TheService,
     member: Reviewer,
     name: str,
-    number: FileId = Annotated[str, Field(pattern=r"^[0-9a-f]{1,64}$")]
-Version = None,
+    number: Version = None,
     search: Annotated[str, Query(max_length=200)] = "",
     limit: Limit = 100,
     offset: Offset = 0,
@@ -93,8 +92,7 @@ def export_rate_book(
     service: TheService,
     member: Reviewer,
     name: str,
-    number: FileId = Annotated[str, Field(pattern=r"^[0-9a-f]{1,64}$")]
-Version = None,
+    number: Version = None,
     format: TableFormat = "xlsx",
 ) -> StreamingResponse:
     """A file that imports again as the same book."""
