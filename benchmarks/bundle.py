@@ -59,10 +59,12 @@ def wythe(url, token, version, target):
     from connector.speckle.bundle.source import pull_bundle
     from connector.speckle.client import Speckle
 
+    speckle = Speckle(url, token)
+
     def run():
         with (
             TemporaryDirectory() as cache,
-            closing(pull_bundle(Speckle(url, token), version, Path(cache))) as source,
+            closing(pull_bundle(speckle, version, Path(cache))) as source,
         ):
             results = [RESULT] * len(source.walls)
             source.stage(results, {"walls": len(results)}, model_id=target, message="").publish()
@@ -130,9 +132,8 @@ def compare(folder, walls, contenders):
         version = get_version(Speckle(sandbox.url, user.token), project, version_id)
         for name, prepare in contenders.items():
             took, cpu, peak = apart(timed, prepare, sandbox.url, user.token, version, target)
-            print(
-                f"| {name} | {walls:,} | {size:,.0f} MB | {took:.1f} s | {cpu:.2f} s | {peak:,} MB |"
-            )
+            figures = f"{size:,.0f} MB | {took:.1f} s | {cpu:.2f} s | {peak:,} MB"
+            print(f"| {name} | {walls:,} | {figures} |")
 
 
 def main():

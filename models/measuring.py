@@ -11,7 +11,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from models.centre_line import centre_line
+from models.centre_line import THICKEST_M, NoCentreLine, centre_line
 from models.errors import BadInput
 
 Points = NDArray[np.float64]
@@ -19,6 +19,7 @@ Triangles = NDArray[np.int64]
 
 GRID_DECIMALS = 5  # corners within a hundredth of a millimetre are one corner
 SLIVER_M2 = 1e-3
+FARTHEST_M = 1e8
 ALWAYS_STRAIGHT_M = 0.35  # a plan no wider than this has no room for a bend
 SMALLEST_NOTCH_M = 0.5  # a smaller notch in the edge is the seat of a slab or beam, not an opening
 JOINT_M = 0.03  # half the widest joint between two panels
@@ -122,7 +123,7 @@ def place(vertices: Points, triangles: Triangles, matrix: Points) -> tuple[Point
 def measure(
     vertices: Points, triangles: Triangles, width_m: float | None = None
 ) -> Measurement | None:
-    """Measure a wall, or return None for a mesh that is damaged or has no upright face.
+    """Measure a wall, or return None for a mesh that is damaged or has no face to follow.
 
     The longer side of the plan is the length, unless the stated `width_m` shows that this wall is
     thicker than it is long.
@@ -130,8 +131,15 @@ def measure(
     if not len(triangles) or triangles.min() < 0 or triangles.max() >= len(vertices):
         return None
     corners = vertices[triangles]
-    if not np.isfinite(corners).all():
+    if not np.abs(corners).max() < FARTHEST_M:  # also where a number is none
         return None
+    try:
+        return _measure(corners, width_m)
+    except (NoCentreLine, shapely.errors.GEOSException):
+        return None
+
+
+def _measure(corners: Points, width_m: float | None) -> Measurement | None:
     # Survey coordinates would use up the precision that the geometry needs.
     origin = corners[0, 0].copy()
     points = (corners - origin).reshape(-1, 3)
@@ -223,7 +231,8 @@ def _is_plain(corners: Points, normals: Points, length: float, height: float) ->
 def _unroll(corners: Points, length: float, width: float) -> tuple[Points, float, float]:
     """The triangles by distance along the wall and height, and the wall's length and width."""
     line = centre_line(corners[:, :, :2], width) if width > ALWAYS_STRAIGHT_M else None
-    if line is None or line.length_m <= length:
+    # A pier makes the plan wider, and the wall no longer.
+    if line is None or (line.length_m < length + 0.01 and width <= THICKEST_M):
         return corners[:, :, ::2], length, width
     return line.unroll(corners), line.length_m, line.width_m
 

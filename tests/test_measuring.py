@@ -64,6 +64,9 @@ WALLS = {
     "even corner": (along([(0, 0), (3, 0), (3, 3)]), 6, 18),
     "three sides": (along([*CORNER, (0, 3)]), 11, 33),
     "branch": (join([along([(0, 0), (6, 0)]), along([(2, 0.1), (2, 3.1)])]), 9, 27),
+    "cut corner": (join([along([(0, 0), (1, 0)]), along([(2, 0), (4, 0), (4, 3)])]), 6, 18),
+    "cavity corner": (join([along(arc(r, 0, 90), width=0.1) for r in (3.9, 4.1)]), 6.283, 18.85),
+    "pier": (join([upright(PLAIN), prism(shapely.box(2, 0.2, 2.4, 0.5), 0, 3)]), 5, 15),
     "room": (prism(ROOM, 0, 3), 14, 42),
     "half circle": (along(arc(4, 0, 180)), 4 * math.pi, 12 * math.pi),
     "shallow arc": (along(arc(20, 0, 30)), 20 * math.pi / 6, 10 * math.pi),
@@ -140,6 +143,18 @@ def test_a_curved_curtain_wall_is_unrolled_past_its_mullions():
     posts = [prism(shapely.Point(p).buffer(0.08, cap_style="square"), 0, 3) for p in line]
     found = measure(*join([along(line, width=0.025), *posts]))
     assert found.outline_m2 == approx(12 * math.pi, rel=0.03)
+
+
+def test_a_curved_sheet_is_unrolled():
+    vertices = np.array([(x, y, z) for x, y in arc(4, 0, 180) for z in (0, 3)])
+    faces = [number for i in range(0, 48, 2) for number in (4, i, i + 2, i + 3, i + 1)]
+    assert measure(vertices, triangulate(faces)).area_m2 == approx(12 * math.pi, rel=0.003)
+
+
+def test_a_bend_that_cannot_be_followed_is_not_measured_short():
+    crescent = shapely.Point(0, 0).buffer(4) - shapely.Point(0, 0.3).buffer(4)
+    found = measure(*prism(crescent, 0, 3))
+    assert found is None or found.length_m == approx(4 * math.pi, rel=0.05)
 
 
 def test_an_open_mesh_has_an_area_and_no_volume():

@@ -49,7 +49,7 @@ def parse(text: bytes, name: str) -> Any:
         ifcopenshell.get_log()
         try:
             # ifcopenshell.open would print a traceback after a file that it cannot read.
-            parsed = wrapper.open(str(plain))
+            parsed = wrapper.open(str(plain), False)  # type: ignore[no-untyped-call]
         except RuntimeError:
             raise damaged from None
         log = ifcopenshell.get_log()

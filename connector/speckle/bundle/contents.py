@@ -63,7 +63,7 @@ class Contents:
     def meshes(self) -> Iterator[Shape]:
         """Each wall under its id in the wall table, then everything else."""
         shapes: list[tuple[str, bool, Copy, list[Piece]]] = []
-        drawn = set()
+        drawn: set[Copy] = set()
         if self._stated:
             found = self.take_off
             rows = zip(found.walls.element_id, found.keys, found.bodies, strict=True)

@@ -1,7 +1,7 @@
 """A bundle's files on disk, and the numbers by which its tables name things."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from enum import IntEnum
 from pathlib import Path
 from typing import Any
@@ -89,15 +89,27 @@ class Bundle:
         table = self.table(name, [key, value]).drop_null()
         return dict(zip(table[key].to_pylist(), table[value].to_pylist(), strict=True))
 
-    def open_properties(self, name: str) -> AbstractContextManager[pq.ParquetFile]:
+    def property_schema(self, name: str) -> pa.Schema:
         """Text comes as dictionaries, since a few values make up millions of rows."""
-        return self.open(name, _REPEATED_TEXT)
+        text = pa.dictionary(pa.int32(), pa.string())
+        with self.open(name) as file:
+            fields = list(file.schema_arrow)
+        return pa.schema(
+            field.with_type(text) if field.name in _REPEATED_TEXT else field for field in fields
+        )
 
     def property_batches(self, name: str) -> Iterator[pa.RecordBatch]:
-        with self.open_properties(name) as file:
+        schema = self.property_schema(name)
+        with self.open(name) as file:
+            groups = [file.metadata.row_group(group) for group in range(file.num_row_groups)]
+        # pyarrow cannot make dictionaries while it reads delta encodings, only afterwards.
+        chunks = [group.column(column) for group in groups for column in range(group.num_columns)]
+        delta = {each.path_in_schema for each in chunks if "DELTA" in " ".join(each.encodings)}
+        with self.open(name, [column for column in _REPEATED_TEXT if column not in delta]) as file:
             # A batch that spanned row groups would need one dictionary for them all.
-            for group in range(file.num_row_groups):
-                yield from file.iter_batches(BATCH_ROWS, [group], use_threads=False)
+            for group in range(len(groups)):
+                for batch in file.iter_batches(BATCH_ROWS, [group], use_threads=False):
+                    yield batch.cast(schema)
 
 
 def numbers(column: pa.Array | pa.ChunkedArray) -> NDArray[Any]:

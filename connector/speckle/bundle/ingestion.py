@@ -30,15 +30,22 @@ _STATUS = """query($project: String!, $id: ID!) { project(id: $project) { ingest
 class Ingestion:
     """A version that is reserved. Nobody sees it before `publish`."""
 
-    def __init__(self, speckle: Speckle, project_id: str, model_id: str, message: str) -> None:
+    def __init__(
+        self,
+        speckle: Speckle,
+        project_id: str,
+        model_id: str,
+        message: str,
+        application: str = APPLICATION,
+    ) -> None:
         self._speckle, self._project_id = speckle, project_id
         details = {
             "projectId": project_id,
             "modelId": model_id,
-            "progressMessage": "Adding codes and costs",
+            "progressMessage": "Uploading the model",
             "maxIdleTimeoutSeconds": int(PATIENCE_S),
             "sourceData": {
-                "sourceApplicationSlug": APPLICATION,
+                "sourceApplicationSlug": application,
                 "sourceApplicationVersion": installed("wythe"),
             },
         }

@@ -111,8 +111,7 @@ def _write_properties(
             enriched.update(numbers(batch["object_index"])[earlier].tolist())
             yield pa.table(batch.filter(~earlier) if earlier.any() else batch)
 
-    with bundle.open_properties(files.EAV) as file:
-        schema = file.schema_arrow
+    schema = bundle.property_schema(files.EAV)
     rows = rows.cast(schema)
     tables: Iterator[pa.Table] = chain(originals(), [rows])
     if files.PATH_STATS in bundle.files:

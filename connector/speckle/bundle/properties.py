@@ -71,6 +71,9 @@ class Properties:
                 known = [is_wanted("", each) for each in internal.dictionary.to_pylist()]
                 by_name = np.array([*known, False])[numbers(internal.indices)]
                 rows = batch.filter(by_name | np.isin(paths, self._wanted))
+                # Left as it is, the text would hold on to that of every row which was dropped.
+                text = rows["value_string"].dictionary_decode().dictionary_encode()
+                rows = rows.drop_columns("value_string").append_column("value_string", text)
                 kept.append(rows.rename_columns({owner: "owner"}))
         return kept
 

@@ -37,7 +37,7 @@ def download(
             paths[name].open("wb") as file,
         ):
             announced = int(reply.headers.get("Content-Length", 0))
-            for chunk in reply.iter_bytes(CHUNK_BYTES):
+            for chunk in reply.iter_bytes():
                 sizes[name] = max(announced, file.tell() + len(chunk))
                 if sum(sizes.values()) > MAX_BYTES:
                     raise _too_large(f"{MAX_BYTES // 2**30} GB")
@@ -65,7 +65,7 @@ def upload(
         reply = speckle.request("PUT", signed[name]["url"], repeatable=False, **options)
         if not (etag := reply.headers.get("ETag")):
             raise Unavailable("Speckle's storage did not confirm an upload.")
-        return etag
+        return str(etag)
 
     return dict(zip(paths, _together([partial(put, name) for name in paths], tick), strict=True))
 

@@ -140,3 +140,17 @@ def test_an_old_vocabulary_learns_the_colour_relation(project):
     files[name] = saved(whole.filter(pc.field("rel") != 27))
     after = stored(project, project.enrich(publish(project, files)))
     assert table(after, name).sort_by("rel").equals(whole)
+
+
+def test_tables_in_parquets_second_version_are_read_and_patched(project):
+    """Speckle's converters write sorted tables with delta encodings."""
+    files = built(two_walls)
+    rows = table(files, EAV)
+    encodings = {"object_index": "DELTA_BINARY_PACKED", "value_string": "DELTA_LENGTH_BYTE_ARRAY"}
+    geometry = table(files, "geometries.parquet")
+    delta = {"use_dictionary": False, "column_encoding": {"content": "DELTA_LENGTH_BYTE_ARRAY"}}
+    files["geometries.parquet"] = saved(geometry, **delta)
+    options = {"use_dictionary": False, "store_schema": False, "data_page_version": "2.0"}
+    files[EAV] = saved(rows, column_encoding=encodings, **options)
+    after = stored(project, project.enrich(publish(project, files)))
+    assert table(after, EAV)[: len(rows)].equals(rows)
