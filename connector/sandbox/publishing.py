@@ -6,6 +6,7 @@ from pathlib import Path
 
 from connector.sandbox.as_graph import graph_objects
 from connector.sandbox.building import Building
+from connector.speckle.bundle.ingestion import Ingestion
 from connector.speckle.client import Speckle
 from connector.speckle.graph.objects import absent, upload
 from connector.speckle.projects import Version, create_version, ensure_model, get_version
@@ -49,27 +50,9 @@ def _send_bundle(
 ) -> str:
     from connector.sandbox.as_bundle import write_bundle  # specklepy is slow to import
 
-    source = {"sourceApplicationSlug": APPLICATION, "sourceApplicationVersion": "2025"}
-    details = {"projectId": project_id, "modelId": model_id, "progressMessage": message}
-    reply = speckle.graphql(
-        """mutation($input: ModelIngestionCreateInput!) { projectMutations {
-            modelIngestionMutations { create(input: $input) { id versionId } } } }""",
-        {"input": {**details, "sourceData": source}},
-    )
-    ingestion = reply["projectMutations"]["modelIngestionMutations"]["create"]
-    version_id = str(ingestion["versionId"])
-    uploads = f"/api/v2/projects/{project_id}/modelingestion/{ingestion['id']}/uploads"
     with tempfile.TemporaryDirectory() as folder:
-        count = write_bundle(building, Path(folder), version_id)
-        files = {path.name: path for path in Path(folder).iterdir()}
-        signed = speckle.request("POST", f"{uploads}/sign", json={"files": list(files)}).json()
-        etags = {
-            name: speckle.request(
-                "PUT", signed["uploads"][name]["url"], content=path.read_bytes(), anonymous=True
-            ).headers["ETag"]
-            for name, path in files.items()
-        }
-    root_id = f"bundle.{project_id}.{model_id}.{version_id}"
-    body = {"etags": etags, "rootId": root_id, "totalChildrenCount": count, "message": message}
-    speckle.request("POST", f"{uploads}/complete", json=body)
-    return version_id
+        count = write_bundle(building, Path(folder), "building")
+        files = {path.name.removeprefix("building."): path for path in Path(folder).iterdir()}
+        ingestion = Ingestion(speckle, project_id, model_id, message, APPLICATION)
+        ingestion.upload(files, count, lambda: None)
+    return ingestion.publish()

@@ -100,4 +100,6 @@ def test_wythe_and_specklepy_read_the_published_building(sandbox, tmp_path, bund
     root = stock_client.receive(
         stock_client.connect(sandbox.url, user.token), project, version.reference
     )
-    assert {each.applicationId for each in stock_client.descendants(root)} >= set(read.index)
+    # specklepy's tree of a bundle leaves out what has no mesh of its own.
+    solid = set(read.index[~read.is_curtain])
+    assert {each.applicationId for each in stock_client.descendants(root)} >= solid
