@@ -9,15 +9,16 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from models.classification import labels, learning, position, predicting
+from models.classification import labels, learning, memory, position, predicting
 from models.classification.answers import QUESTIONS, Floats, softmax
 from models.classification.classifier import Classifier
 from models.classification.decisions import Decision
 from models.classification.evidence import Evidence, gather
-from models.classification.learning import EARLIER, Example, Lessons, Opinion
+from models.classification.learning import EARLIER, Lessons, Opinion
+from models.classification.memory import Example
 from models.classification.regression import Weights
 from models.classification.systems import CodeSystem
-from models.classification.tree import Tree, grow
+from models.classification.tree import MAX_USED_CODES, Tree, grow
 from models.errors import BadInput, TooLarge
 from models.progress import Progress, unreported
 
@@ -25,7 +26,6 @@ from models.progress import Progress, unreported
 TRUSTED = [f"{kind.__module__}.{kind.__name__}" for kind in (Classifier, Lessons, Weights)]
 
 FOLDS = 5
-MAX_CODES = 500
 SHARPNESSES = (1.0, 0.9, 0.8, 0.7, 0.6, 0.5)
 WORSE = 0.02  # in log loss
 SURE = 0.9
@@ -108,17 +108,17 @@ def _project(
     given = labels.collect(walls, places, system, decisions)
     evidence = gather(walls, places, given.foreign, abbreviations)
     codes = given.to_learn(walls)
-    return _Project(
-        name, walls.type_name, codes, evidence, learning.examples(name, evidence, codes)
-    )
+    return _Project(name, walls.type_name, codes, evidence, memory.examples(name, evidence, codes))
 
 
 def _tree(system: CodeSystem, taught: Sequence[Example]) -> Tree:
     codes = {example.code for example in taught}
     if not codes:
         raise BadInput(f"No wall has a code of {system.title}, so there is nothing to learn from.")
-    if len(codes) > MAX_CODES:
-        raise TooLarge(f"The walls have {len(codes):,} different codes; the limit is {MAX_CODES}.")
+    if len(codes) > MAX_USED_CODES:
+        raise TooLarge(
+            f"The walls have {len(codes):,} different codes; the limit is {MAX_USED_CODES}."
+        )
     return grow(system, codes)
 
 

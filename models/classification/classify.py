@@ -6,14 +6,15 @@ from typing import Protocol
 import numpy as np
 import pandas as pd
 
-from models.classification import flags, labels, learning, position, predicting
+from models.classification import flags, labels, learning, memory, position, predicting
 from models.classification.classifier import Classifier
 from models.classification.decisions import Decision
 from models.classification.evidence import Evidence, gather
 from models.classification.labels import Labels
 from models.classification.reasons import explain
 from models.classification.systems import CodeSystem
-from models.classification.tree import grow
+from models.classification.texts import lookup
+from models.classification.tree import MAX_USED_CODES, grow
 
 COLUMNS = {
     "code": "str",
@@ -56,15 +57,15 @@ def classify(
     if classifier and not isinstance(classifier, Classifier):
         codes = _from_probabilities(classifier.probabilities(walls))
     codes = _overrule(codes, given, walls.type_name)
-    codes["label"] = codes.code.map({c: system.label(c) for c in codes.code.dropna().unique()})
+    codes["label"] = lookup(codes.code, {c: system.label(c) for c in codes.code.dropna().unique()})
     raised = [
-        flags.reopened(walls.type_name, given),
+        flags.reopened(walls.type_name, given, system),
         doubts,
         flags.foreign(given, system),
         flags.needs_split(walls.type_name, codes, system),
     ]
     excluded = {name: d.reason for name, d in given.holding.items() if d.action == "exclude"}
-    codes["excluded"] = walls.type_name.map(excluded)
+    codes["excluded"] = lookup(walls.type_name, excluded)
     codes["flag"] = flags.joined(raised).where(given.reviewed.isna() & codes.excluded.isna())
     return codes[list(COLUMNS)].astype(COLUMNS).set_axis(index)
 
@@ -78,7 +79,7 @@ def _predict(
 ) -> tuple[pd.DataFrame, pd.Series]:
     """A prediction for every wall, and the doubts about authored codes."""
     cases = evidence.cases
-    own = learning.examples("", evidence, given.to_learn(walls))
+    own = memory.examples("", evidence, _commonest(given.to_learn(walls), system))
     taught = [trained.lessons_for(system)] if trained else []
     habitual = taught[0].codes if trained else []
     tree = grow(system, [*filter(system.owns, habitual), *(example.code for example in own)])
@@ -87,10 +88,11 @@ def _predict(
     authored = given.authored.fillna(given.in_name).fillna(given.coarse)
     doubts = flags.doubtful(authored, evidence.case_of, unaided.leaves, tree)
     if own and given.settled.hasnans:
-        taught.append(learning.learn(own, tree, learning.OWN, taught))
+        taught.append(learning.learn(own, tree, learning.OWN, earlier=taught, uncoded=cases))
         opinion = learning.consult(cases, tree, taught)
 
-    groups = dict(zip(walls.type_name.tolist(), given.coarse.fillna("").tolist(), strict=True))
+    prefixed = given.coarse.dropna()
+    groups = dict(zip(walls.type_name[prefixed.index].tolist(), prefixed.tolist(), strict=True))
     suggestions = predicting.suggest(
         cases,
         opinion,
@@ -98,11 +100,11 @@ def _predict(
         taught,
         depth=_depth(system, walls, given, [trained.depth] if trained and habitual else []),
         sharpness=trained.sharpness if trained else 1.0,
-        within=[groups[case.type_name] for case in cases],
+        within=[groups.get(case.type_name) for case in cases],
     )
     rows = []
     for i, (case, found) in enumerate(zip(cases, suggestions, strict=True)):
-        group = groups[case.type_name]
+        group = groups.get(case.type_name)
         named = f"the type name starts with {group}" if group else ""
         learned = ""
         if found.code and taught:
@@ -113,6 +115,16 @@ def _predict(
     table = pd.DataFrame(rows, columns=["code", "confidence", "runner_up", "reasons"])
     table = table.astype({name: COLUMNS[name] for name in table.columns})
     return table.take(evidence.case_of).reset_index(drop=True), doubts
+
+
+def _commonest(codes: pd.Series, system: CodeSystem) -> pd.Series:
+    """Where nearly every type has a number of its own, learn the groups."""
+    distinct = codes.dropna().unique().tolist()
+    if len(distinct) <= MAX_USED_CODES:
+        return codes
+    groups = codes.map({code: system.parent(code) or code for code in distinct})
+    counts = groups.groupby(groups).size().sort_values(ascending=False, kind="stable")
+    return groups.where(groups.isin(counts.index[:MAX_USED_CODES]))
 
 
 def _depth(system: CodeSystem, walls: pd.DataFrame, given: Labels, earlier: Sequence[int]) -> int:
@@ -143,10 +155,11 @@ def _overrule(codes: pd.DataFrame, given: Labels, type_names: pd.Series) -> pd.D
     codes["origin"] = pd.Series("predicted", codes.index).where(codes.code.notna())
     unrefined = given.coarse.where(codes.code.isna() | (codes.code == given.coarse))
     decided = {
-        name: d.reason or (f"Split in review ({d.split.describe()})." if d.split else "")
+        name: d.reason
+        or (f"Split in review ({d.split.describe()})." if d.split else "Decided in review.")
         for name, d in given.holding.items()
     }
-    in_review = type_names.map(decided).replace("", None).fillna("Decided in review.")
+    in_review = lookup(type_names, decided)
     for stated, origin, reasons in (
         (given.in_name.fillna(unrefined), "authored", "The type name starts with this code."),
         (given.authored, "authored", "Coded in the model."),

@@ -10,6 +10,7 @@ import pandas as pd
 
 from models.classification import position
 from models.classification.systems import CodeSystem
+from models.classification.texts import lookup
 from models.errors import BadInput
 
 Action = Literal["accept", "correct", "split", "exclude"]
@@ -135,14 +136,14 @@ def decided_codes(
 ) -> pd.Series:
     """The code that the decisions give each wall, if any."""
     whole = {name: d.codes[0] for name, d in decisions.items() if d.codes and not d.split}
-    codes = walls.type_name.map(whole).astype(object)
+    codes = lookup(walls.type_name, whole)
     for name, decision in decisions.items():
         if split := decision.split:
             places = position.locate(walls) if places is None else places
             rows = (walls.type_name == name).to_numpy()
             part = parts(walls[rows], places[rows], split.by, split.limit_m)
             codes[rows] = [split.codes.get(p, split.codes.get(OTHERWISE)) for p in part]
-    return codes.astype("str")
+    return codes
 
 
 def parts(

@@ -14,7 +14,7 @@ from models.classification.specialists import LAYER, MATERIAL, NAME, knowledge
 from models.classification.vocabulary import MAX_LETTERS, Term, Vocabulary, words
 
 WORD, SIZE = "word", "mm"
-COATS = frozenset({"plaster", "render", "membrane"})
+ON_INSULATION = {"plaster": "etics", "render": "etics"}
 OTHER_ELEMENTS = frozenset({"other", "opening", "roof"})
 
 THICKNESSES = {"sheet": 0.03, "thin": 0.0595, "slender": 0.1355, "medium": 0.2805, "thick": np.inf}
@@ -109,6 +109,8 @@ def concept_clues(
     has_core = not is_sheet and any(t.concept in known.cores and not t.aside for _, t in found)
     names_wall = any(term.concept == "wall" for _, term in found)
     has_insulation = any(term.concept == "insulation" for _, term in found)
+    if has_insulation and not has_core:
+        found = [(s, t._replace(concept=ON_INSULATION.get(t.concept, t.concept))) for s, t in found]
     clues: dict[str, Term] = {}
     sources: dict[str, str] = {}
     for source, term in found:
@@ -118,7 +120,7 @@ def concept_clues(
             continue
         # "Wall above door" and "Wall, floor 2" name another element only to say where they are.
         is_place = names_wall and term.concept in OTHER_ELEMENTS
-        is_coat = has_insulation and term.concept in COATS
+        is_coat = has_insulation and term.concept == "membrane"
         is_layer = term.concept in known.layers and (has_core or term.aside or is_place or is_coat)
         sources[term.concept] = LAYER if is_layer else source
         clues[f"{sources[term.concept]}:{term.concept}"] = term

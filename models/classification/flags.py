@@ -1,5 +1,6 @@
 """What a reviewer should look at: doubtful or foreign codes, and types that need a split."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,6 +10,7 @@ from models.classification import systems
 from models.classification.answers import Floats, Ints
 from models.classification.labels import Labels
 from models.classification.systems import CodeSystem
+from models.classification.texts import lookup, spread
 from models.classification.tree import Tree
 
 DOUBTFUL = "Doubtful code"
@@ -22,10 +24,12 @@ SPLIT_SHARE, SPLIT_CONFIDENCE = 0.1, 0.7
 
 def doubtful(authored: pd.Series, case_of: Ints, leaves: Floats, tree: Tree) -> pd.Series:
     """Authored codes that the clues speak against. `leaves` must not have learned from them."""
-    pairs = pd.MultiIndex.from_arrays([case_of, authored.fillna("")])
-    which, distinct = pairs.factorize()
-    said = [_doubt(code, leaves[case], tree) if code else None for case, code in distinct]
-    return pd.Series(np.array(said, dtype=object)[which], authored.index, dtype="str")
+    which, codes = authored.fillna("").array.factorize()
+    pairs, pair_of = np.unique(case_of * len(codes) + which, return_inverse=True)
+    cases, columns = np.divmod(pairs, len(codes))
+    found = zip(cases.tolist(), codes.take(columns).tolist(), strict=True)
+    said = [_doubt(code, leaves[case], tree) if code else None for case, code in found]
+    return spread(said, pair_of, authored.index)
 
 
 def _doubt(code: str, leaves: Floats, tree: Tree) -> str | None:
@@ -48,13 +52,13 @@ def foreign(labels: Labels, system: CodeSystem) -> pd.Series:
         other = systems.numbered_like([code])
         hint = f" It looks like {other.title}." if other and other.title != system.title else ""
         said[code] = f"{FOREIGN}: '{code}' is not in {system.title}.{hint}"
-    return labels.foreign.map(said).astype("str")
+    return lookup(labels.foreign, said)
 
 
 def needs_split(type_names: pd.Series, codes: pd.DataFrame, system: CodeSystem) -> pd.Series:
     """Types whose walls are fairly sure to belong in different groups."""
-    sure = codes.code[(codes.confidence >= SPLIT_CONFIDENCE) & (type_names != "")]
-    counts = sure.groupby([type_names[sure.index], sure]).size()
+    sure = (codes.confidence >= SPLIT_CONFIDENCE) & (type_names != "")
+    counts = Counter(zip(type_names[sure].tolist(), codes.code[sure].tolist(), strict=True))
     of_type: dict[str, dict[str, int]] = {}
     for (name, code), count in counts.items():
         groups = of_type.setdefault(name, {})
@@ -66,16 +70,17 @@ def needs_split(type_names: pd.Series, codes: pd.DataFrame, system: CodeSystem) 
         if len(sizeable) > 1:
             kinds = " and ".join(map(system.label, sorted(sizeable)))
             said[name] = f"{NEEDS_SPLIT}: this type has walls in {kinds}."
-    return type_names.map(said).astype("str")
+    return lookup(type_names, said)
 
 
-def reopened(type_names: pd.Series, labels: Labels) -> pd.Series:
-    said = {
-        name: f"{REOPENED}: the type's make-up has changed since it was decided"
-        + (f" as {' and '.join(decision.codes)}." if decision.codes else " to exclude it.")
-        for name, decision in labels.reopened.items()
-    }
-    return type_names.map(said).astype("str")
+def reopened(type_names: pd.Series, labels: Labels, system: CodeSystem) -> pd.Series:
+    said = {}
+    for name, decision in labels.reopened.items():
+        was = f"decided as {' and '.join(decision.codes)}" if decision.codes else "excluded"
+        is_ours = all(map(system.owns, decision.codes))
+        why = "its make-up has changed since" if is_ours else f"that is not in {system.title}"
+        said[name] = f"{REOPENED}: the type was {was}, but {why}."
+    return lookup(type_names, said)
 
 
 def joined(flags: Sequence[pd.Series]) -> pd.Series:

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import pandas as pd
 
 from models.classification import systems
 from models.classification.decisions import Decision, decided_codes, standing
 from models.classification.systems import CodeSystem
+from models.classification.texts import lookup
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,7 @@ class Labels:
     holding: Mapping[str, Decision]
     reopened: Mapping[str, Decision]
 
-    @property
+    @cached_property
     def settled(self) -> pd.Series:
         return self.reviewed.fillna(self.authored).fillna(self.in_name)
 
@@ -36,7 +38,7 @@ def collect(
     walls: pd.DataFrame, places: pd.DataFrame, system: CodeSystem, decisions: Iterable[Decision]
 ) -> Labels:
     written = walls.authored_code.str.strip().replace("", None)
-    authored = _lookup(written, {text: system.read(text) for text in written.dropna().unique()})
+    authored = lookup(written, {text: system.read(text) for text in written.dropna().unique()})
     leading = systems.leading_codes(walls, system)
     groups = {system.parent(code) for code in system.codes} if leading else set()
     coarse = {n: c for n, c in leading.items() if c in groups and not system.parent(c)}
@@ -46,13 +48,9 @@ def collect(
     return Labels(
         reviewed=decided_codes(walls, usable, places),
         authored=authored,
-        in_name=_lookup(walls.type_name, {n: c for n, c in leading.items() if n not in coarse}),
-        coarse=_lookup(walls.type_name, coarse),
+        in_name=lookup(walls.type_name, {n: c for n, c in leading.items() if n not in coarse}),
+        coarse=lookup(walls.type_name, coarse),
         foreign=written.where(authored.isna()),
         holding=usable,
-        reopened=reopened,
+        reopened=reopened | {name: d for name, d in holding.items() if name not in usable},
     )
-
-
-def _lookup(keys: pd.Series, values: Mapping[str, str | None]) -> pd.Series:
-    return keys.map(values).astype("str")

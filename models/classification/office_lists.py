@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from models.classification.answers import HAS, STATES, Floats, matching
 from models.classification.evidence import OTHER_ELEMENTS, SIZE, WORD, Case, concept_clues
 from models.classification.specialists import NAME
 from models.classification.systems import CodeSystem, numbered_like
+from models.errors import TooLarge
 
 # A title with one of these is about walls. "Concrete" or "exterior" alone could be a stair.
 WALL_CONCEPTS = frozenset(
@@ -18,19 +20,29 @@ WALL_CONCEPTS = frozenset(
 )
 TITLE_CERTAINTY = 1.3  # a title is written with more care than a type name
 NO_FIT = 0.02  # below this, a title does not describe a state at all
+MISREAD = 0.06  # the share of titles that mean something other than they seem to
+MAX_WALL_CODES = 2_000
 SHARED_WORD = 1.2  # log odds for each word or size that a wall shares with a title
+
+Pairs = tuple[tuple[str, str], ...]
 
 
 def state_shares(system: CodeSystem) -> Mapping[str, Floats]:
     """For each code, the share of the walls in each state that get it."""
     if system.rules:
         return _by_rules(system)
+    return _for_list(tuple(system.codes.items()), tuple(system.parents.items()))
+
+
+@lru_cache(maxsize=4)
+def _for_list(codes: Pairs, parents: Pairs) -> Mapping[str, Floats]:
+    system = CodeSystem("", "", dict(codes), parents=dict(parents))
     titled = _by_titles(system)
     standard = numbered_like(system.codes)
     if standard and _titles_agree(titled, _by_rules(standard), standard):
         return _by_numbering(system, standard, titled)
     total = np.sum(list(titled.values()), axis=0) + NO_FIT
-    return {code: fit / total for code, fit in titled.items()}
+    return {code: (1 - MISREAD) * fit / total for code, fit in titled.items()}
 
 
 def _by_rules(system: CodeSystem) -> dict[str, Floats]:
@@ -58,6 +70,8 @@ def _by_titles(system: CodeSystem) -> dict[str, Floats]:
     walls = [code for code, titles in read.items() if _about_walls(titles, len(read))]
     if not walls:
         return {}
+    if len(walls) > MAX_WALL_CODES:
+        raise TooLarge(f"The code list has more than {MAX_WALL_CODES:,} codes for walls.")
     scores = specialists.weigh([list(concept_clues(named[code])) for code in walls])
     usual = specialists.believe(np.zeros((1, HAS.shape[1])))[0]
     beliefs = specialists.believe(scores * TITLE_CERTAINTY)
@@ -80,9 +94,9 @@ def _titles_agree(
     usual = specialists.believe(np.zeros((1, HAS.shape[1])))[0]
     votes = 0
     for code, fit in titled.items():
-        related = [share for c, share in ruled.items() if related(standard, c, code)]
-        if related:
-            states = usual * np.sum(related, axis=0)
+        meant = [share for c, share in ruled.items() if related(standard, c, code)]
+        if meant:
+            states = usual * np.sum(meant, axis=0)
             votes += 1 if states @ fit > 0.3 * states.sum() else -3
     return votes >= 0
 
@@ -110,7 +124,9 @@ def _by_numbering(
         total = np.sum(list(fits.values()), axis=0) + 1e-12
         for target, fit in fits.items():
             shares[target] = shares.get(target, 0) + share * fit / total
-    return shares
+    # An office that has dropped one of two usual codes uses the other.
+    kept = np.sum(list(shares.values()), axis=0)
+    return {code: share / (kept + MISREAD * (1 - kept)) for code, share in shares.items()}
 
 
 def shared_words(system: CodeSystem, leaves: Sequence[str], cases: Sequence[Case]) -> Floats:
@@ -118,16 +134,19 @@ def shared_words(system: CodeSystem, leaves: Sequence[str], cases: Sequence[Case
     bonus = np.zeros((len(cases), len(leaves) + 1))
     if system.rules:
         return bonus
+    terms = vocabulary.load(texts=[system.codes.get(leaf, "") for leaf in leaves])
     leaves_with: dict[str, list[int]] = {}
     for column, leaf in enumerate(leaves):
         title = system.codes.get(leaf, "")
         clues = {f"{WORD}:{word}" for word in vocabulary.words(title) if len(word) > 3}
         clues |= {f"{SIZE}:{number}" for number in re.findall(r"\d{2,3}", title)}
-        clues |= {f"{NAME}:{t.concept}" for t in vocabulary.load().read(title)} - {f"{NAME}:wall"}
+        clues |= {f"{NAME}:{t.concept}" for t in terms.read(title)} - {f"{NAME}:wall"}
         for clue in sorted(clues):
             leaves_with.setdefault(clue, []).append(column)
     for row, case in zip(bonus, cases, strict=True):
         for clue in case.clues:
             if columns := leaves_with.get(clue):
                 row[columns] += SHARED_WORD * (2 if clue.startswith(SIZE) else 1)
+    # Words sort the titles. They are no reason to be surer that one of them fits.
+    bonus[:, -1] = bonus.max(axis=1) / 2
     return bonus

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from models.classification import vocabulary
 from models.classification.answers import Floats, Ints
+from models.classification.texts import lookup
 
 Bits = NDArray[np.uint32]  # one for each metre of height
 
@@ -129,7 +130,7 @@ def _escaping_rays(plan: _Plan, rows: Ints, floor: float) -> Floats:
     band = (own.middle - floor).clip(0, BANDS - 1).astype(np.uint32)
     level = np.repeat(np.uint32(1) << band, 2 * len(FAN))
     worth = _march(grid, start.reshape(-1, 2), heading.reshape(-1, 2), level)
-    return worth.reshape(-1, 2, len(FAN)).sum(axis=2)
+    return np.asarray(worth.reshape(-1, 2, len(FAN)).sum(axis=2))
 
 
 def _march(grid: Bits, start: Floats, heading: Floats, level: Bits) -> Floats:
@@ -144,7 +145,8 @@ def _march(grid: Bits, start: Floats, heading: Floats, level: Bits) -> Floats:
         unmet = unmet & ~grid.take(cell)
         if number % 6 == 5:
             alive = np.flatnonzero(unmet & level[flying])
-            flying, x, y, dx, dy, unmet = (a[alive] for a in (flying, x, y, dx, dy, unmet))
+            flying, unmet = flying[alive], unmet[alive]
+            x, y, dx, dy = x[alive], y[alive], dx[alive], dy[alive]
             if step * CELL_M < COURTYARD_M:
                 far = flying[unmet == column[flying]]
     # Walls overhead show that a ray left through glazing which the table does not hold.
@@ -221,7 +223,7 @@ def _neighbours(plan: _Plan, rows: Ints, cell_m: float = 1.5) -> tuple[Ints, Int
 def _below_ground(walls: pd.DataFrame) -> pd.Series:
     """By height where the ground's level can be told, else by the storey's name."""
     storeys = {name: _storey_kind(name) for name in walls.storey.dropna().unique()}
-    kind = walls.storey.map(storeys)
+    kind = lookup(walls.storey, storeys)
     by_name = kind.eq("basement").astype("boolean").mask(walls.storey.isna())
     middle = walls.base_z_m + walls.height_m / 2
     ground = walls.base_z_m[kind == "ground_floor"].median()

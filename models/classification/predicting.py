@@ -1,14 +1,14 @@
 """From cases to suggested codes, with a confidence and a runner-up."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from models.classification import learning
-from models.classification.answers import Floats, softmax
-from models.classification.evidence import Case
-from models.classification.learning import Lessons, Opinion
+from models.classification import memory
+from models.classification.answers import Floats, Ints, softmax
+from models.classification.evidence import WORD, Case
+from models.classification.learning import EARLIER, OWN, Lessons, Opinion
 from models.classification.specialists import knowledge
 from models.classification.tree import Tree
 
@@ -16,6 +16,7 @@ ANY_DEPTH = 99
 LIKELY = 0.35  # below this not even the group is given
 LIKELY_FROM_SIZES = 0.65
 RUNNER_UP = 0.03
+RECALL = {EARLIER: (15.0, "in earlier projects"), OWN: (30.0, "in this model")}
 # Alone, these would only repeat what most walls are.
 _SIZES = {"slender", "medium", "low", "tall", "above_ground", "name:wall", "internal_by_default"}
 _SIZES |= {"external_by_default"}
@@ -45,24 +46,37 @@ def suggest(
     leaves = softmax(np.log(opinion.leaves + 1e-300) * sharpness)
     recalled: dict[int, str] = {}
     for lessons in taught:
-        leaves, codes = learning.recall(cases, leaves, tree, lessons)
-        where = "in this model" if lessons.trust == learning.OWN else "in earlier projects"
+        odds, where = RECALL[lessons.trust]
+        leaves, codes = memory.recall(cases, leaves, tree, lessons.known_types, odds)
         recalled |= {i: f"this type is coded {code} {where}" for i, code in codes.items()}
     for i, group in enumerate(within):
         if group:
             leaves[i] = leaves[i] * tree.covers(group) + 1e-300
             leaves[i] /= leaves[i].sum()
     shares = leaves @ tree.under
-    chosen = tree.choose(shares, depth)
+    chosen = tree.choose(_without_serials(shares, tree, taught, recalled), depth)
     rivals = _runners_up(shares, chosen, tree, depth)
+    learned = {f for lessons in taught for w in lessons.specialists.values() for f in w.features}
     suggestions = []
     for i, (case, node) in enumerate(zip(cases, chosen.tolist(), strict=True)):
         share, code = shares[i, node], tree.nodes[node]
-        if share >= (LIKELY if i in recalled or _is_telling(case) else LIKELY_FROM_SIZES):
+        is_founded = i in recalled or _is_telling(case, learned)
+        if share >= (LIKELY if is_founded else LIKELY_FROM_SIZES):
             suggestions.append(Suggestion(code, stated(share), rivals[i], recalled.get(i, "")))
         else:
             suggestions.append(Suggestion(None, np.nan, code if share > 0.15 else None, ""))
     return suggestions
+
+
+def _without_serials(
+    shares: Floats, tree: Tree, taught: Sequence[Lessons], recalled: Collection[int]
+) -> Floats:
+    """In 224005 the last digits number one type, and so fit no other."""
+    once = memory.used_once([lessons.known_types for lessons in taught])
+    serial = [code in once and code not in tree.system.codes for code in tree.nodes]
+    is_new = np.ones((len(shares), 1), dtype=bool)
+    is_new[list(recalled)] = False
+    return np.where(is_new & serial & (tree.depth > 0), 0, shares)
 
 
 def stated(probability: float) -> float:
@@ -70,12 +84,13 @@ def stated(probability: float) -> float:
     return 0.99 if probability >= 0.99 else float(np.floor(probability * 20 + 1e-6) / 20)
 
 
-def _is_telling(case: Case) -> bool:
-    weights = knowledge().weights
-    return bool(case.foreign_code) or any(c in weights and c not in _SIZES for c in case.clues)
+def _is_telling(case: Case, learned: Collection[str]) -> bool:
+    if case.foreign_code or any(clue in learned for clue in case.quotes if clue.startswith(WORD)):
+        return True
+    return any(clue in knowledge().weights and clue not in _SIZES for clue in case.clues)
 
 
-def _runners_up(shares: Floats, chosen: np.ndarray, tree: Tree, depth: int) -> list[str | None]:
+def _runners_up(shares: Floats, chosen: Ints, tree: Tree, depth: int) -> list[str | None]:
     """The likeliest other code of the same depth, or the likeliest refinement of a group."""
     related = tree.under.T @ tree.under > 0
     level = tree.depth[chosen][:, None]

@@ -16,6 +16,7 @@ from models.classification.decisions import (
     standing,
 )
 from models.classification.systems import CodeSystem
+from models.classification.texts import lookup
 
 COLUMNS = [
     "type_name",
@@ -54,6 +55,10 @@ def review_queue(
     walls, codes = walls.reset_index(drop=True), codes.reset_index(drop=True)
     cost = pd.Series(np.nan if money is None else money.to_numpy(), walls.index, dtype=float)
     holding, reopened = standing(walls, decisions)
+    # A decision in another code system is reopened too, which only the flag shows.
+    for name in walls.type_name[codes.flag.str.startswith(flags.REOPENED)].unique():
+        if name in holding:
+            reopened[name] = holding.pop(name)
     stake, unit = _stakes(walls, cost)
     of_type = walls.type_name
 
@@ -144,9 +149,11 @@ def _applied(
     wanted = whole.fillna(codes.code.where(is_split & (codes.origin == "reviewed")))
     if wanted.isna().all():
         return pd.Series(dtype="boolean")
-    written = walls.authored_code.fillna(walls.type_name.map(systems.leading_codes(walls, system)))
+    written = walls.authored_code.fillna(
+        lookup(walls.type_name, systems.leading_codes(walls, system))
+    )
     read = {text: system.read(text) or text.strip() for text in written.dropna().unique()}
-    matches = (written.map(read) == wanted)[wanted.notna()]
+    matches = (lookup(written, read) == wanted)[wanted.notna()]
     return matches.groupby(walls.type_name).all().astype("boolean")
 
 

@@ -19,6 +19,8 @@ DEFAULT = "bim7aa"
 MAX_CODES = 20_000
 
 _FIRST_WORD = re.compile(r"\(?([A-Z]?\d[\d.]*?)\.?\)?(?=$|[\s_:]|-(?!\d))", re.IGNORECASE)
+# A code in brackets, or before its title. A second number would make it another system's code.
+_WRAPPED = (re.compile(r"\w{0,2}\((.+?)\)"), re.compile(r"([^\s_:]+?)\.?[\s_:]+(?![\d\s])"))
 _UNIT = re.compile(r"""\s*(mm|cm|m|in|inch|min|db|x)(?![^\W\d_])|\s*["'/]""", re.IGNORECASE)
 
 
@@ -45,10 +47,13 @@ class CodeSystem:
         if text.casefold() in self._folded:
             return self._folded[text.casefold()]
         tidy = text.upper().removeprefix("KG").strip().replace(",", ".")
-        for candidate in (tidy, re.split(r"[\s_:]", tidy)[0].strip("().")):
+        found = (match[1] for form in _WRAPPED if (match := form.match(tidy)))
+        for candidate in (tidy, tidy.removesuffix(".0"), *found):
             if self.owns(candidate):
                 return candidate
-        return self._folded.get(re.split(r"[\s_:]", text)[0].casefold())
+            if candidate.casefold() in self._folded:
+                return self._folded[candidate.casefold()]
+        return None
 
     def listed(self, code: str) -> str:
         """The listed spelling of a code: `21.2` is `21.20`, and `C 2.1` is `C02.01`."""
@@ -94,7 +99,16 @@ class CodeSystem:
 
     @cached_property
     def _folded(self) -> dict[str, str]:
-        return {code.casefold(): code for code in self.codes}
+        dotless = {code.replace(".", ""): code for code in self.codes} if self.pattern else {}
+        return {text.casefold(): code for text, code in dotless.items()} | {
+            code.casefold(): code for code in self.codes
+        }
+
+    @cached_property
+    def wall_codes(self) -> frozenset[str]:
+        """The codes that the rules give, and their groups."""
+        given = {code for shares in self.rules.values() for code in shares}
+        return frozenset(step for code in given for step in self.lineage(code))
 
 
 def _stem(code: str) -> str:
@@ -149,12 +163,9 @@ def numbered_like(codes: Iterable[str]) -> CodeSystem | None:
 
 def _fit(system: CodeSystem, texts: Iterable[str]) -> float:
     """Systems share shapes of code, so count most what a system gives to walls."""
-    finest = {code for shares in system.rules.values() for code in shares}
-    groups = {system.lineage(code)[0] for code in finest}
     score = 0.0
     for code in filter(None, map(system.read, texts)):
-        line = system.lineage(code)
-        score += (line[0] in groups) + (not finest.isdisjoint(line))
+        score += min(2, len(system.wall_codes.intersection(system.lineage(code))))
         # Bare 21 and 22 exist in two systems, but only in NL-SfB do offices stop there.
         score += 0.01 if system.name == "nl-sfb" else 0
     return score
@@ -162,10 +173,10 @@ def _fit(system: CodeSystem, texts: Iterable[str]) -> float:
 
 def fitting(walls: pd.DataFrame) -> CodeSystem:
     """The system that the model's authored codes fit, else BIM7AA."""
-    authored = set(walls.authored_code.dropna())
+    authored, widths = walls.authored_code.dropna().unique().tolist(), _widths(walls)
     scores = {}
     for system in map(builtin, NAMES):
-        in_names = set(leading_codes(walls, system).values())
+        in_names = set(_leading_codes(widths, system).values())
         scores[system.name] = _fit(system, authored) + _fit(system, in_names) / 2
     best = max(NAMES, key=lambda name: (scores[name], name == DEFAULT))
     return builtin(best if scores[best] >= 0.5 else DEFAULT)
@@ -181,9 +192,17 @@ def for_training(walls: pd.DataFrame) -> CodeSystem:
 
 def leading_codes(walls: pd.DataFrame, system: CodeSystem) -> dict[str, str]:
     """The code that starts a type's name, for the types that have one."""
-    widths = walls.width_m.groupby(walls.type_name).median()
+    return _leading_codes(_widths(walls), system)
+
+
+def _widths(walls: pd.DataFrame) -> dict[str, float]:
+    widths: dict[str, float] = walls.width_m.groupby(walls.type_name).median().to_dict()
+    return widths
+
+
+def _leading_codes(widths: Mapping[str, float], system: CodeSystem) -> dict[str, str]:
     found, numbers = {}, 0
-    for name, width in zip(widths.index.tolist(), widths.tolist(), strict=True):
+    for name, width in widths.items():
         own_name = name.partition(":")[2].strip() or name  # IFC puts Revit's family first
         code = _leading_code(name, width, system) or _leading_code(own_name, width, system)
         if code:
@@ -197,15 +216,28 @@ def leading_codes(walls: pd.DataFrame, system: CodeSystem) -> dict[str, str]:
 
 
 def _leading_code(name: str, width_m: float, system: CodeSystem) -> str | None:
+    """A prefix counts as authored, so anything that could be a size or a mark does not."""
+    if not system.pattern:
+        word = re.split(r"[\s_:]", name)[0]
+        is_listed = word in system.codes and len(word) > 1
+        return word if is_listed and not _is_size(word, name, width_m) else None
     match = _FIRST_WORD.match(name)
-    word = match[1] if match and system.pattern else re.split(r"[\s_:]", name)[0]
-    code = system.read(word)
-    if not code or len(code) < 2 or system.lineage(code)[0] not in system.codes:
+    if not match or not system.owns(word := match[1].upper()):
         return None
-    if re.fullmatch(r"\d+(\.\d)?", code):
-        thicknesses = (width_m * 1000, width_m * 100)
-        is_size = any(abs(float(code) - size) < 0.01 * size for size in thicknesses)
-        rest = name.partition(word)[2]
-        if _UNIT.match(rest) or (is_size and not rest.startswith("_")):
-            return None
-    return code
+    if system.lineage(word)[0] not in system.codes or _is_size(match[1], name, width_m):
+        return None
+    if len(word) > 3:
+        return word
+    # C30 is a grade of concrete, E01 a type mark and 330 a thickness.
+    is_known = word in (system.codes if f"{word}_" in name else system.wall_codes)
+    return word if is_known and word.isdigit() and not re.fullmatch(r"\d\d0", word) else None
+
+
+def _is_size(word: str, name: str, width_m: float) -> bool:
+    if not re.fullmatch(r"\d+(\.\d)?", word):
+        return False
+    rest = name.partition(word)[2]
+    is_thickness = any(
+        abs(float(word) - size) < 0.01 * size for size in (width_m * 1e3, width_m * 1e2)
+    )
+    return bool(_UNIT.match(rest)) or (is_thickness and not rest.startswith("_"))

@@ -1,5 +1,6 @@
 """The codes that can be predicted, and the step from the specialists' answers to them."""
 
+from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -9,6 +10,7 @@ from models.classification import office_lists
 from models.classification.answers import STATES, Floats, Ints
 from models.classification.systems import CodeSystem
 
+MAX_USED_CODES = 500
 SURE = 0.6  # a finer code is given from this probability
 UNFORESEEN = 0.03  # the share of walls that are coded in a way that no clue foretells
 
@@ -19,7 +21,7 @@ class Tree:
 
     system: CodeSystem
     leaves: list[str]
-    nodes: list[str]  # the leaves and all codes above them
+    nodes: list[str]  # the leaves and all codes above them, sorted
     under: Floats  # [leaf, node] is 1 where the node is the leaf or above it
     depth: Ints  # of each node
     from_states: Floats  # [state, leaf]
@@ -28,16 +30,17 @@ class Tree:
     def covers(self, code: str) -> Floats:
         """The leaves that agree with a code: a label may be coarser or finer than they are."""
         for step in reversed(self.system.lineage(code)):
-            if step in self.nodes:
-                return self.under[:, self.nodes.index(step)]
-        return np.eye(len(self.under))[-1]
+            at = bisect_left(self.nodes, step)
+            if self.nodes[at : at + 1] == [step]:
+                return self.under[:, at]
+        return np.append(np.zeros(len(self.leaves)), 1.0)
 
     def spread(self, beliefs: Floats) -> Floats:
         return (1 - UNFORESEEN) * (beliefs @ self.from_states) + UNFORESEEN / len(self.under)
 
     def choose(self, shares: Floats, deepest: int) -> Ints:
         """For each row of the nodes' probabilities: the best group, refined while that is sure."""
-        chosen = np.where(self.depth == 0, shares, -1).argmax(axis=1)
+        chosen: Ints = np.where(self.depth == 0, shares, -1).argmax(axis=1)
         for depth in range(1, min(deepest, self.depth.max()) + 1):
             finer = np.where(self.depth == depth, shares, -1)
             chosen = np.where(finer.max(axis=1) >= SURE, finer.argmax(axis=1), chosen)

@@ -124,13 +124,12 @@ def _meanings() -> dict[str, dict[str, list[str]]]:
 
 @lru_cache(maxsize=8)
 def _vocabulary(
-    languages: frozenset[str], abbreviations: tuple[tuple[str, str], ...]
+    languages: frozenset[str], is_clear: bool, abbreviations: tuple[tuple[str, str], ...]
 ) -> Vocabulary:
     concepts = {}
     for term, meanings in _meanings().items():
         spoken = [said for language, said in meanings.items() if language in languages]
-        is_short = len(term.strip()) <= ABBREVIATION_LETTERS
-        if spoken or not (languages and is_short) or SPOKEN_EVERYWHERE in meanings:
+        if spoken or SPOKEN_EVERYWHERE in meanings or not (is_clear and _is_short(term)):
             said = itertools.chain.from_iterable(spoken or meanings.values())
             concepts[term] = list(dict.fromkeys(said))
     for short, meaning in abbreviations:
@@ -149,17 +148,20 @@ def _explained(short: str, meaning: str) -> list[str]:
     return [term.concept for term in terms]
 
 
-def languages_of(texts: Iterable[str]) -> frozenset[str]:
-    """The languages that a model's names are clearly written in; none if that is unclear."""
+def _is_short(term: str) -> bool:
+    return len(term.strip()) <= ABBREVIATION_LETTERS
+
+
+def _languages(texts: Iterable[str]) -> dict[str, float]:
+    """For each language, how many terms in the texts are its own."""
     spelled = {" ".join(words(text)) for text in texts}
     found = {term for text in spelled for _, _, term in load().scan(f" {text} ")}
     votes: dict[str, float] = defaultdict(float)
     for term in sorted(found):
-        if len(term.strip()) > ABBREVIATION_LETTERS or not term.startswith(" "):
+        if not _is_short(term):
             for language in (meanings := _meanings()[term]):
                 votes[language] += 1 / len(meanings) ** 2
-    needed = max(2, max(votes.values(), default=0) / 4)
-    return frozenset(language for language, count in votes.items() if count >= needed)
+    return votes
 
 
 def load(abbreviations: Mapping[str, str] | None = None, texts: Iterable[str] = ()) -> Vocabulary:
@@ -168,8 +170,9 @@ def load(abbreviations: Mapping[str, str] | None = None, texts: Iterable[str] = 
     `texts` settle what differs by language: "tegel" is a tile in Dutch and a brick in Swedish,
     and "HA" is reinforced concrete only in Spanish.
     """
-    languages = languages_of(texts)
+    votes = _languages(texts)
     # Revit's templates are English, so English names do not rule out the office's language.
-    if languages == {SPOKEN_EVERYWHERE}:
-        languages = frozenset()
-    return _vocabulary(languages, tuple(sorted((abbreviations or {}).items())))
+    votes.pop(SPOKEN_EVERYWHERE, None)
+    most = max(votes.values(), default=0)
+    spoken = frozenset(language for language, count in votes.items() if count >= max(1, most / 4))
+    return _vocabulary(spoken, most >= 2, tuple(sorted((abbreviations or {}).items())))
