@@ -1,4 +1,4 @@
-"""Opening the database, SQLite or PostgreSQL, at the schema that this release expects."""
+"""Opening the database, SQLite or PostgreSQL."""
 
 import sqlite3
 from typing import Any
@@ -47,10 +47,6 @@ def open_database(settings: Settings) -> Engine:
     if is_sqlite:
         event.listen(engine, "connect", _prepare_sqlite)
     return engine
-
-
-def migrate(engine: Engine) -> None:
-    Row.metadata.create_all(engine)
 
 
 def insert_unless_there(session: Session, table: type[Row], **values: Any) -> bool:

@@ -10,7 +10,8 @@ from sqlalchemy.orm import Session
 
 from connector.speckle.client import Speckle
 from models.errors import BadInput, Unavailable
-from service.database import migrate, open_database
+from service.database import open_database
+from service.migrations.upgrade import migrate
 from service.settings import Settings, read_settings
 
 if TYPE_CHECKING:
