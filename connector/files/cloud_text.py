@@ -79,9 +79,11 @@ def _layout(lines: list[str], name: str) -> _Layout:
     rows = readings[separator][is_point]
     headings = readings[separator].iloc[:first]
     columns = _named_columns(headings, rows, name) or _likely_columns(rows, name)
+    if first and numbers[separator].loc[first - 1, columns].sum() == 2:
+        first -= 1  # a point with a wrong cell, and no heading
     marks = set().union(*(decimal_marks(rows[column]) for column in columns))
     commas = rows[columns].apply(lambda cells: cells.str.contains(",")).any(axis=None)
-    mark = "," if commas and marks != {"."} and separator != "," else "."
+    mark = "," if commas and marks != {"."} else "."
     return _Layout(separator, mark, first, columns, max(columns) + 1)
 
 
@@ -92,7 +94,9 @@ def _cells(lines: list[str], separator: str) -> pd.DataFrame:
             rows.append(_UNIT_IN_HEADING.sub("", line).replace('"', "").split()[:32])
         else:
             rows.append(next(csv.reader([line], delimiter=separator, skipinitialspace=True))[:32])
-    return pd.DataFrame(rows).reindex(columns=range(max([1, *map(len, rows)]))).fillna("").map(str)
+    width = max([1, *map(len, rows)])
+    padded = [row + [""] * (width - len(row)) for row in rows]
+    return pd.DataFrame(padded, columns=range(width), dtype="str")
 
 
 def _named_columns(headings: pd.DataFrame, rows: pd.DataFrame, name: str) -> list[int] | None:

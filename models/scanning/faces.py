@@ -74,7 +74,7 @@ def find_faces(storey: StoreyPoints) -> list[Face]:
     faces = []
     for run in runs:
         line = _squared(run, directions, storey.tolerance)
-        if line:
+        if line and not _is_echo(storey, line, run.members):
             faces.append(_face(storey, line, run.members))
     return faces
 
@@ -90,8 +90,11 @@ class _Run(NamedTuple):
         line = _refitted(
             line, storey.points[members, :2], storey.weights[members], storey.tolerance
         )
-        length = float(np.ptp(line.along(storey.points[members])))
-        return cls(line, members, length, bool(storey.flat[members].mean() > 0.7))
+        points = storey.points[members]
+        # Points on a thin wall have neighbours on its other face, and do not count as flat.
+        close = np.median(np.abs(line.across(points))) < min(0.3 * storey.tolerance, 0.015)
+        is_flat = bool(close or storey.flat[members].mean() > 0.7)
+        return cls(line, members, float(np.ptp(line.along(points))), is_flat)
 
 
 def _squared(run: _Run, directions: Floats, tolerance: float) -> Line | None:
@@ -104,6 +107,13 @@ def _squared(run: _Run, directions: Floats, tolerance: float) -> Line | None:
     if allowed.any():
         return Line(run.line.origin, directions[allowed.argmax()])
     return run.line if run.length > 0.6 and run.is_flat else None
+
+
+def _is_echo(storey: StoreyPoints, line: Line, members: Ints) -> bool:
+    """A run of leftovers beside a better one: most points in its plane are the other's."""
+    along = line.along(storey.points[members])
+    near = storey.beside(line, along.min(), along.max(), storey.tolerance)
+    return len(members) < 0.4 * int((np.abs(storey.normals[near, :2] @ line.left) > 0.9).sum())
 
 
 def _face(storey: StoreyPoints, line: Line, members: Ints) -> Face:

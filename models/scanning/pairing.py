@@ -68,7 +68,9 @@ def _back_to_back(first: Face, second: Face, offset: float) -> bool:
     if facing == 0:
         return _overlap(first, second) > (0.15 if all(known) else 0.5)
     # Had both been seen from one side, the nearer would have hidden the other.
-    return facing == 1 and second.length > 2 and _overlap(first, second) > 0.75
+    return (
+        facing == 1 and second.length > 2 and abs(offset) > 0.075 and _overlap(first, second) > 0.75
+    )
 
 
 def _overlap(first: Face, second: Face) -> float:

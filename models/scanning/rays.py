@@ -13,7 +13,7 @@ from models.scanning.extra import library
 
 NOTHING = -1
 _NOT_BUILT = re.compile(r"space|room|area|opening|zone|annotation|grid|mass", re.IGNORECASE)
-_SEE_THROUGH = re.compile(r"door|window|plate|curtain.*panel|glaz|glass", re.IGNORECASE)
+_SEE_THROUGH = re.compile(r"door|window|plate|curtain|glaz|glass", re.IGNORECASE)
 
 
 def is_built(shape: Shape) -> bool:

@@ -18,7 +18,7 @@ _HEADROOM_M = 2.0
 _CLEARANCE_M = 0.3
 _SPOTS_PER_M2 = 3
 _MAX_SPOTS = 400_000
-_BEARINGS = 16
+_BEARINGS = 32
 
 
 def place_stations(shapes: Sequence[Shape], random: np.random.Generator) -> Floats:
