@@ -48,7 +48,7 @@ def predict_file(
 
 def _check_features(data: DataSet, trained: Trained, path: Path) -> list[str]:
     missing = recipes.missing_features(data, trained.recipe)
-    names = ", ".join(missing[:10]) + (", ..." if len(missing) > 10 else "")
+    names = ", ".join(missing[:10]) + (" and more" if len(missing) > 10 else "")
     if len(missing) == len(trained.recipe.features):
         raise BadInput(f"{path.name} has none of the columns that the classifier needs: {names}.")
     return (

@@ -1,5 +1,6 @@
 """An office's own lists: codes, as Revit's assembly code file or a sheet, and abbreviations."""
 
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -26,7 +27,11 @@ _REVIT_WALLS = "-2000011"  # the id of Revit's wall category
 
 
 def read_code_list(path: Path | str, name: str | None = None) -> CodeSystem:
-    return systems.from_list(name or Path(path).stem, _pairs(path, _CODE, _TITLE))
+    rows = _pairs(path, _CODE, _TITLE)
+    numbered = [bool(re.search("[0-9]|^.{1,2}$", code)) for code, _ in rows]
+    if len(rows) > 1 and not numbered[0] and all(numbered[1:]):
+        del rows[0]  # a header, in words that Wythe does not know
+    return systems.from_list(name or Path(path).stem, rows)
 
 
 def read_abbreviations(path: Path | str) -> dict[str, str]:
@@ -58,11 +63,8 @@ def _pairs(
         raise BadInput(f'{Path(path).name} needs two columns, "{keys[0]}" and "{values[0]}".')
     value = _column(others, values) or others.columns[0]
     # A title or a footnote fills the first cell alone.
-    is_remark = (table[value] == "") & table[key].str.contains(r"^#|[^0-9\s]{3}.* ")
+    is_remark = (table[value] == "") & table[key].str.contains(r"^\W|[^0-9\s]{3}.* ")
     table = table[(table[key] != "") & ~is_remark]
-    has_digit = table[key].str.contains("[0-9]")
-    if keys is _CODE and len(table) > 1 and has_digit.iloc[1:].all():
-        table = table[has_digit]  # a header in words that Wythe does not know
     differs = table[key].duplicated() & ~table.duplicated([key, value]) & (table[value] != "")
     why = (
         "is there twice, with different meanings. If a spreadsheet made a number of it, as 21.1 of "

@@ -5,6 +5,7 @@ import io
 from collections import Counter
 from dataclasses import dataclass, field
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 from charset_normalizer import from_bytes
@@ -31,6 +32,12 @@ class Grid:
     # Where a workbook stores a number rather than text, so that its decimal mark is certain.
     stored_numbers: NDArray[np.bool_] | None = None
     merged: list[tuple[tuple[int, int], tuple[int, int]]] = field(default_factory=list)
+
+
+class _Cut(NamedTuple):
+    lines: int = 0  # that the separator cuts at all
+    even: int = 0  # that it cuts into the usual number of cells
+    width: int = 0  # that number
 
 
 def check_size(name: str, rows: int, columns: int) -> None:
@@ -75,23 +82,27 @@ def _separator(text: str) -> str:
     lines = (line[:100_000] for line in io.StringIO(text[:1_000_000], newline=None) if line.strip())
     sample = "".join(islice(lines, _SAMPLE_LINES))
 
-    def fit(separator: str) -> float:
-        rows = _rows(sample, separator)
-        widths = Counter(len(row) for row in rows if len(row) > 1)
-        if not widths:
-            return 0
-        usual = widths.most_common(1)[0][0]
-        # Decimal commas cut the rows too, but not the header above them.
-        named = any(len(row) >= usual and _are_names(row) for row in rows[:20])
-        if separator == "," and not named:
-            return 0.5
-        return (widths[usual] + widths.total()) * (1 if separator in ",|" else 1.5)
+    cuts = {separator: _cut(sample, separator) for separator in SEPARATORS}
+    # Commas also occur in numbers and text, so they must do clearly better than the others.
+    best = max(cuts, key=lambda one: (cuts[one].even + cuts[one].lines) * (2 if one in ",|" else 3))
+    comma = cuts[","]
+    if comma.even > cuts[best].even and comma.width > cuts[best].width:
+        return ","
+    if cuts[best].lines:
+        return best
+    return "," if "," in sample.partition("\n")[0] else ";"  # one column, or no header
 
-    fits = {separator: fit(separator) for separator in SEPARATORS}
-    best = max(fits, key=fits.__getitem__)
-    if fits[best] == 0.5 and best == "," and "," not in sample.partition("\n")[0]:
-        return ";"  # a single column with decimal commas
-    return best if fits[best] else ","
+
+def _cut(sample: str, separator: str) -> _Cut:
+    rows = _rows(sample, separator)
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    if not widths:
+        return _Cut()
+    width, even = widths.most_common(1)[0]
+    # Decimal commas cut the rows too, but not the header above them.
+    if separator == "," and not any(len(row) >= width and _are_names(row) for row in rows[:20]):
+        return _Cut()
+    return _Cut(widths.total(), even, width)
 
 
 def _are_names(row: list[str]) -> bool:

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from connector.files.headers import header_key
+from connector.files.headers import header_key, split_unit
 
 # For each field, its headers in English, Danish, German, Dutch, French, Spanish, Norwegian and
 # Swedish. Where a schedule has several, the first wins. Case, accents and units do not count.
@@ -63,7 +63,7 @@ _KEYS = {field: [header_key(n) for n in names.split(",")] for field, names in _H
 _TOTAL_WORDS = ("total", "sum", "samlet", "gesamt", "totale")
 _EACH_WORDS = ("each", "perwall", "prstk", "jestuck", "prostuck", "perstuk", "unitaire")
 
-EXPECTED = tuple(key for keys in _KEYS.values() for key in keys)
+EXPECTED = tuple(key for keys in _KEYS.values() for key in keys if len(key) > 1)
 
 # A header in these languages means that the numbers under it are metric.
 METRIC_KEYS = frozenset(
@@ -86,6 +86,8 @@ def find_columns(table: pd.DataFrame) -> dict[str, str]:
     columns = {}
     for field, keys in _KEYS.items():
         names = [by_key[key] for key in keys if key in by_key]
+        if field in ("x_m", "y_m"):  # a bare X may be anything
+            names = [name for name in names if split_unit(name)[1]]
         if names:
             columns[field] = next((name for name in names if (table[name] != "").any()), names[0])
     return columns

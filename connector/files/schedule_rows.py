@@ -3,37 +3,55 @@
 import numpy as np
 import pandas as pd
 
-from connector.files.numbers import are_numbers
 from connector.files.schedule_columns import QUANTITIES
 from connector.files.schedule_sizes import POWERS
 from connector.files.tables import total_rows
 
 _COUNTED = r".*\S: [0-9]+"  # Revit's footer, such as `Level 1: 12`
-_SUM_TOLERANCE = 0.01  # totals are made before their rows are rounded
+_MEASURE = r"""[-+.,0-9]*[0-9]\s*(?:$|[^:\s]{1,4}$|['"])"""
+_NAMES = ("type_name", "family_and_type", "name")
+_ALL = r"^(?:all|alle|tous|todos)\b"
+_STOREY = (
+    r"^(?:(?:level|storey|floor|plan|etage|ebene|niveau|nivel) ?[-0-9]+|stue|kælder|[eou]g"
+    r"|.*(?:floor|geschoss|verdieping|grond|\. ?sal|\. ?og|étage))$"
+)
+_SENTENCE = r"^\W|^\w+: \D|(?:[a-z] .*){3}"
+_ROUNDING = 0.02  # totals are made before their rows are rounded
+_BREAKS = 200
 
 
 def wall_rows(table: pd.DataFrame, columns: dict[str, str]) -> pd.Series:
     measures = [columns[field] for field in (*POWERS, "count") if field in columns]
+    names = [columns[field] for field in _NAMES if field in columns]
     filled = table != ""
     cells = filled.sum(axis=1)
     words = filled.drop(columns=measures).sum(axis=1)
-    first = table.iloc[:, 0]
+    first = table.iloc[:, 0]  # Revit writes headings and footers there, whatever the column is
     alone = filled.iloc[:, 0] & (cells == 1)
     usual = cells[~alone].median() if not alone.all() else 1
 
     is_wall = ~total_rows(table)
-    is_wall &= ~(first.str.fullmatch(_COUNTED) & (words <= 1) & ((cells < usual) | _echoes(first)))
-    if table.columns[0] in measures:
-        is_wall &= ~(
-            (words == 0)
-            & filled.iloc[:, 0]
-            & ~first.str.match(r"[-+.0-9]*[0-9]\s*(?:$|[^:\s]{1,4}$|['\"])")
-        )
-    if usual > 1:
-        is_wall &= ~(alone & _are_headings(table, columns, alone))
-    suspects = is_wall & (words <= 1) & (cells < usual)
+    titles = pd.Series(False, table.index)
+    if usual > 1 and alone.any():
+        titles = alone & _are_headings(table, alone, may_be_type=first.name in names)
+    is_counted = first.str.fullmatch(_COUNTED) & (words <= 1)
+    if first.name in names and is_counted.any():  # `Basic Wall: 200` looks the same
+        title = first.str.replace(r": [0-9]+$", "", regex=True)
+        is_wall &= ~(is_counted & (title.isin(first[titles]) | (title == first.shift())))
+    elif first.name in measures:
+        is_wall &= ~((words == 0) & filled.iloc[:, 0] & ~first.str.match(_MEASURE))
+    else:
+        is_wall &= ~(is_counted & (cells < usual))
+    is_remark = (cells == 1) & ~filled[list(columns.values())].any(axis=1) & (usual > 2)
+    is_wall &= ~(titles | is_remark)
+
+    # Sums can agree by chance, so a row that names a wall type is never taken for one.
+    may_be_title = is_counted | first.isin(first[titles]) | first.str.contains(_ALL, case=False)
+    suspects = (
+        is_wall & (words <= 1) & (cells < usual) & (may_be_title | ~filled[names].any(axis=1))
+    )
     if suspects.any():
-        is_wall &= ~_are_sums(table, columns, is_wall, suspects, words == 0)
+        is_wall &= ~_are_sums(table, columns, is_wall, suspects)
     return is_wall
 
 
@@ -47,44 +65,36 @@ def rough_numbers(cells: pd.Series) -> pd.Series:
     return pd.to_numeric(digits.str.replace(",", ""), errors="coerce").astype(float)
 
 
-def _echoes(first: pd.Series) -> pd.Series:
-    """Whether `Brick: 12` comes straight after a row of `Brick`."""
-    return first.str.replace(r": [0-9]+$", "", regex=True) == first.shift()
-
-
-def _are_headings(table: pd.DataFrame, columns: dict[str, str], alone: pd.Series) -> pd.Series:
-    """A lone type name is a wall with nothing else known, unless its place says otherwise."""
+def _are_headings(table: pd.DataFrame, alone: pd.Series, *, may_be_type: bool) -> pd.Series:
+    """A lone type name is a wall with nothing else known, unless something says otherwise."""
     first = table.iloc[:, 0]
-    if table.columns[0] not in (columns.get(f) for f in ("type_name", "family_and_type", "name")):
-        return ~are_numbers(first) | (table.columns[0] != columns.get("area_m2"))
-    below = table.shift(-1).fillna("")
-    after_gap = table.index.to_series().diff() != 1
-    heads_next = below.eq(first, axis=0).any(axis=1) & ~alone.shift(-1, fill_value=True)
-    names_type = first.isin(first[~alone])
-    is_footnote = alone[::-1].cummin()[::-1] & first.str.contains(r"^\W|^\w+:|(?:[a-z] .*){3}")
+    if not may_be_type:
+        return ~first.str.match(_MEASURE) | ~first[~alone].str.match(_MEASURE).any()
+    after_gap = table.index.to_series().diff() > 1
+    after_gap &= after_gap[~alone].mean() < 0.9  # unless every row follows an empty one
+    heads_next = table.shift(-1).eq(first, axis=0).any(axis=1) & ~alone.shift(-1, fill_value=True)
+    footers = first[first.str.fullmatch(r".*(?:: [0-9]+| [Tt]otal)")]
+    has_footer = first.isin(footers.str.replace(r": [0-9]+$| [Tt]otal$", "", regex=True))
+    is_storey = first.str.contains(_STOREY, case=False)
+    is_footnote = alone[::-1].cummin()[::-1] & first.str.contains(_SENTENCE)
     # Headings come as a set, and the first of them stands right under the header.
-    return after_gap | is_footnote | (alone.iloc[0] & (heads_next | ~names_type))
+    is_grouped = alone.iloc[0] and (heads_next | has_footer | is_storey | after_gap)[alone].any()
+    in_set = is_grouped & (heads_next | ~first.isin(first[~alone]))
+    return after_gap | is_footnote | is_storey | in_set
 
 
 def _are_sums(
-    table: pd.DataFrame,
-    columns: dict[str, str],
-    is_wall: pd.Series,
-    suspects: pd.Series,
-    wordless: pd.Series,
+    table: pd.DataFrame, columns: dict[str, str], is_wall: pd.Series, suspects: pd.Series
 ) -> pd.Series:
-    """Sparse rows whose quantity is the sum of the rows above, back to some earlier break."""
+    """The suspects whose quantity is the sum of the walls above, back to some earlier break."""
     sums = np.zeros(len(table), dtype=bool)
     name = next((columns[f] for f in ("area_m2", *QUANTITIES, "count") if f in columns), None)
-    if name is None:
-        return pd.Series(sums, table.index)
-    values = rough_numbers(table[name]).fillna(0).to_numpy()
-    walls = (is_wall & ~suspects).to_numpy()
-    running = np.concatenate([[0], np.cumsum(values * walls)])
-    counted = np.concatenate([[0], np.cumsum(walls)])
-    breaks = np.flatnonzero(~walls) + 1
-    for row in np.flatnonzero(suspects.to_numpy() & (values > 0)):
-        earlier = np.append(breaks[: np.searchsorted(breaks, row, "right")][-200:], 0)
-        close = abs(running[row] - running[earlier] - values[row]) <= _SUM_TOLERANCE * values[row]
-        sums[row] = (close & (counted[row] - counted[earlier] > (not wordless.iloc[row]))).any()
+    if name is not None:
+        values = rough_numbers(table[name]).fillna(0).to_numpy()
+        walls = (is_wall & ~suspects).to_numpy()
+        running = np.concatenate([[0], np.cumsum(values * walls)])
+        breaks = np.flatnonzero(~walls) + 1
+        for row in np.flatnonzero(suspects.to_numpy() & (values > 0)):
+            starts = np.append(breaks[: np.searchsorted(breaks, row, "right")][-_BREAKS:], 0)
+            sums[row] = np.isclose(running[row] - running[starts], values[row], _ROUNDING).any()
     return pd.Series(sums, table.index)

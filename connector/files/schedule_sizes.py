@@ -68,7 +68,7 @@ def _with_units(cells: pd.Series, power: int) -> tuple[pd.Series, pd.Series]:
     factor = pd.Series(si_factor(header_unit, power), index=cells.index, dtype=float)
     worded = ~(are_numbers(cells) | are_empty(cells))
     if not worded.any():
-        return parse_numbers(cells), factor
+        return _numbers(cells, factor, power), factor
     imperial = pd.Series(np.nan, index=cells.index)
     if power == LENGTH:
         marked = cells[worded & cells.str.contains("['’′\"”″/]|ft")]
@@ -83,9 +83,28 @@ def _with_units(cells: pd.Series, power: int) -> tuple[pd.Series, pd.Series]:
     digits = digits.mask(imperial.notna(), "")
     digits.attrs = cells.attrs
     stated = stated.mask(imperial.notna(), FOOT)
-    if factor.isna().all() and stated.nunique() == 1:
-        return parse_numbers(digits).fillna(imperial), stated.fillna(stated.max())
-    return parse_numbers(digits).fillna(imperial), stated.fillna(factor)
+    factor = stated.fillna(
+        stated.max() if factor.isna().all() and stated.nunique() == 1 else factor
+    )
+    return _numbers(digits, factor, power).fillna(imperial), factor
+
+
+def _numbers(cells: pd.Series, factors: pd.Series, power: int) -> pd.Series:
+    """Where the table does not say what `3.500` is, the unit may: no wall is 3,500 m long."""
+    marks = [mark for mark in ".," if cells.str.contains(mark, regex=False).any()]
+    factor = factors.max()
+    if cells.attrs.get("decimal_mark") is None and len(marks) == 1 and factors.nunique() == 1:
+        cells = cells.copy()
+        if not _is_decimal(factor):
+            cells.attrs["decimal_mark"] = "."
+        elif power == LENGTH and factor in (1, 0.001):
+            cells.attrs["decimal_mark"] = marks[0] if factor == 1 else ".,".replace(marks[0], "")
+    return parse_numbers(cells)
+
+
+def _is_decimal(factor: float) -> bool:
+    """Whether a unit is metric."""
+    return bool(np.isclose(np.log10(factor) % 1, [0, 1]).any())
 
 
 def _feet(text: str) -> float:
@@ -106,7 +125,7 @@ def _implied_units(
 ) -> dict[str, str]:
     """Revit shows millimetres without a symbol, so the other columns must tell."""
     stated = {factor for column in factors.values() for factor in column.dropna().unique()}
-    if any(not np.isclose(np.log10(factor) % 1, [0, 1]).any() for factor in stated):
+    if not all(map(_is_decimal, stated)):
         # Inches and decimal feet cannot be told apart.
         return {f: "SF" if POWERS[f] == AREA else "CF" for f in bare if POWERS[f] > LENGTH}
     if not (stated or _is_metric(table, columns, numbers)):

@@ -1,5 +1,6 @@
 """A wall schedule, as Revit, Archicad or a person makes it, read into the wall table."""
 
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -87,7 +88,9 @@ def _described(table: pd.DataFrame, columns: dict[str, str]) -> pd.DataFrame:
     def text(field: str) -> pd.Series:
         if field not in columns:
             return pd.Series(index=table.index, dtype="str")
-        cells = table[columns[field]].str.replace("\u00a0", " ")
+        cells = table[columns[field]]
+        if not cells.str.isascii().all():
+            cells = cells.map({cell: _one_spelling(cell) for cell in cells.unique()})
         return cells.mask(are_empty(cells))
 
     def meaning(field: str, words: dict[str, str]) -> pd.Series:
@@ -102,7 +105,9 @@ def _described(table: pd.DataFrame, columns: dict[str, str]) -> pd.DataFrame:
     is_predicted = text("origin").str.lower() == "predicted"
     fields["authored_code"] = fields.authored_code.mask(is_predicted)
     fields["element_id"] = text("element_id").fillna("row " + table.index.to_series().astype("str"))
-    fields["type_name"] = text("type_name").fillna(in_both).fillna(text("name"))
+    # Exports from IFC viewers call the entity its type.
+    types = text("type_name").mask(text("type_name").str.match("(?i)ifc(?:curtain)?wall"))
+    fields["type_name"] = types.fillna(in_both).fillna(text("name"))
     family = both.where(in_both != both).str.replace(r"\s*:.*", "", regex=True)
     fields["family"] = text("family").fillna(family)
     fields["function"] = meaning("function", _FUNCTIONS).replace("core_shaft", "core shaft")
@@ -118,6 +123,11 @@ def _described(table: pd.DataFrame, columns: dict[str, str]) -> pd.DataFrame:
     if "angle_deg" in columns:
         fields["angle_deg"] = parse_numbers(table[columns["angle_deg"]])
     return fields
+
+
+def _one_spelling(text: str) -> str:
+    """A Mac writes å as two characters, and pasted text brings no-break spaces."""
+    return unicodedata.normalize("NFC", text).replace("\u00a0", " ")
 
 
 def _remarks(sizes: Sizes, columns: dict[str, str]) -> list[str]:

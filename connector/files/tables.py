@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from connector.files.grids import MAX_FILE_BYTES, Grid, text_grid
-from connector.files.headers import SAMPLE_ROWS, Header, find_header
+from connector.files.headers import SAMPLE_ROWS, Header, find_header, split_unit
 from connector.files.numbers import are_numbers, decimal_marks
 from connector.files.workbooks import is_workbook, workbook_grids
 from models.errors import BadInput, NotFound, TooLarge
@@ -22,6 +22,7 @@ _TOTAL = (
     r"(?:(?:grand|sub)[ -]?)?(?:totals?|totaal|totalt|totale?s?|sum|summe|summa|somme|som"
     r"|gesamt(?:summe)?|zwischensumme|eindtotaal|hovedtotal|i alt|total g[ée]n[ée]ral)"
 )
+_CODE = r"[0-9]{1,2}\.[0-9]{1,2}"  # 21.20 keeps its point in a file with decimal commas
 _EXCEL_ROWS = 1_048_575
 
 
@@ -189,7 +190,8 @@ def _check_shifted(grid: Grid, header: Header, filled: NDArray[np.bool_], name: 
     """A separator inside an unquoted cell pushes the rest of its row under the wrong names."""
     if grid.widths is None or header.last_row < 0:
         return
-    width = grid.widths[: header.last_row + 1].max()
+    named = [position + 1 for position, name in enumerate(header.names) if name]
+    width = max(grid.widths[header.last_row], *named, 0)
     shifted = np.flatnonzero(filled[:, width:].any(axis=1))
     if len(shifted):
         raise BadInput(
@@ -220,26 +222,24 @@ def _stored_numbers(table: pd.DataFrame, grid: Grid, positions: list[int]) -> li
 def _decimal_mark(sample: pd.DataFrame, separator: str | None) -> str | None:
     """The mark that the table as a whole uses, for columns that do not show their own."""
     marks: set[str] = set()
-    grouped_by_comma = False
-    for _, cells in sample.items():
-        cells = cells[cells.str.contains("[0-9][.,][0-9]")].str.replace(
-            r"\s*[a-zA-Z]+[²³23]?$", "", regex=True
-        )
-        if len(cells) and are_numbers(cells).mean() > 0.9:
-            grouped_by_comma |= cells.str.contains(",").any()
-            if not cells.str.fullmatch(r"[0-9]{2}\.[0-9]{1,2}").all():  # codes such as 21.20
-                marks |= decimal_marks(cells)
-    if not marks and separator == "," and not grouped_by_comma:
-        return "."
+    has_commas = False
+    for name, column in sample.items():
+        cells = column[column.str.contains("[0-9][.,][0-9]")]
+        bare = cells.str.replace(r"\s*[a-zA-Z]+[²³23]?$", "", regex=True)
+        if len(cells) and are_numbers(bare).mean() > 0.9:
+            has_commas |= bare.str.contains(",").any()
+            if split_unit(name)[1] or not cells.str.fullmatch(_CODE).all():
+                marks |= decimal_marks(bare)
+    if not marks and separator == (";" if has_commas else ","):
+        return "," if has_commas else "."  # semicolons are what decimal commas lead to
     return marks.pop() if len(marks) == 1 else None
 
 
 def _guarded(cells: pd.Series) -> pd.Series:
     cells = cells.astype("str").fillna("")
-    runs = cells.str.match(f"(?s){_FORMULA}")
-    if runs.any():
-        cells = cells.mask(runs & ~cells.str.fullmatch(_SIGNED_NUMBER), "'" + cells)
-    return cells
+    suspects = cells[cells.str.match(r"\s*[-+=@]") & ~cells.str.fullmatch(_SIGNED_NUMBER)].unique()
+    formulas = [text for text in suspects if re.match(_FORMULA, text, re.DOTALL)]
+    return cells.mask(cells.isin(formulas), "'" + cells) if formulas else cells
 
 
 def _write_text(frame: pd.DataFrame, path: Path, separator: str) -> None:

@@ -206,7 +206,7 @@ def _pipeline(features: pd.DataFrame, numbers: int, algorithm: str, seed: int) -
 
 
 def clip_outliers(scaled: np.ndarray) -> np.ndarray:
-    return np.clip(scaled, -_OUTLIER, _OUTLIER)
+    return scaled.clip(-_OUTLIER, _OUTLIER)
 
 
 def _balanced(features: np.ndarray, labels: np.ndarray, seed: int) -> tuple[Any, Any]:

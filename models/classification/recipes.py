@@ -140,7 +140,7 @@ def apply(
             )
         further = [name for name in trained.recipe.features if name not in SCHEMA]
         walls = walls.join(data.columns().reindex(columns=further))
-    classifier, decisions = trained and trained.classifier, list(decisions)
+    classifier, decisions = trained.classifier if trained else None, list(decisions)
     parts = [
         classify(
             building,

@@ -62,6 +62,29 @@ def test_a_wall_with_nothing_but_a_type_is_still_a_wall(read):
     assert walls.area_m2.count() == 3
 
 
+def test_a_wall_that_happens_to_equal_the_sum_above_it_is_kept(read):
+    assert len(read("Type,Width (mm),Area (m²)\nA,200,10\nB,100,20\nGlass,,30\n")) == 3
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Type,Level,Area (m²)\nA,,\nB,L1,3\nC,,\n",
+        "Family and Type,Width,Area\nBasic Wall: 200,200,9 m²\nGlass: 1,,5 m²\nX: 1,90,3 m²\n",
+        "Type,Area\nA,\nA,10 m²\nA,5 m²\nA: 2,15 m²\n,\nB,\nB,3 m²\nB: 1,3 m²\nTotal: 3,18 m²\n",
+        "Level,Type,Area\nL1,A,10 m²\nL1,A,5 m²\nL1,,15 m²\nL2,B,3 m²\nL2,,3 m²\n",
+        "Project,X\nDate,2026-01-01\n\nType,Area\nA,1 m²\nB,1 m²\nType,Area\nC,1 m²\n",
+    ],
+)
+def test_walls_are_told_from_headings_and_footers(read, text):
+    assert len(read(text)) == 3
+
+
+@pytest.mark.parametrize("length", ["3.500 m", "3,500 m", "3.500 mm", "3,500 mm"])
+def test_the_unit_settles_a_length_that_reads_both_ways(read, length):
+    assert read(f"Type\tLength\nA\t{length}\n").length_m[0] == pytest.approx(3.5)
+
+
 def test_an_area_without_any_sign_of_its_unit_is_not_guessed(read):
     with pytest.raises(BadInput, match=r'Name it "Area \(m²\)"'):
         read("Type,Area\nBrick,120\n")

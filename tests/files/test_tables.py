@@ -50,6 +50,11 @@ def test_a_code_does_not_settle_the_decimal_mark_of_a_price(tmp_path):
         parse_numbers(table.rate)
 
 
+def test_a_semicolon_in_every_row_of_a_comma_file_is_text(tmp_path):
+    table = read_table(saved(tmp_path, "code,rate,source\n" + "21,5,Office; 2026\n" * 7))
+    assert set(table.source) == {"Office; 2026"}
+
+
 def test_inch_marks_that_were_not_doubled_swallow_no_rows(tmp_path):
     table = read_table(saved(tmp_path, '"Type","Width"\n"A 6"","0\' - 6""\n"B","1\' - 0""\n'))
     assert table.to_numpy().tolist() == [['A 6"', "0' - 6\""], ["B", "1' - 0\""]]
