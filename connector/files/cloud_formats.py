@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, Literal
 
 import numpy as np
 import pandas as pd
@@ -82,7 +82,7 @@ class _Element:
     count: int
     properties: list[list[str]] = field(default_factory=list)
 
-    def record(self, byte_order: str) -> np.dtype[np.void]:
+    def record(self, byte_order: Literal["<", ">"]) -> np.dtype[np.void]:
         if any(words[0] == "list" for words in self.properties):
             raise BadInput("This PLY file has lists before its points end. Export points only.")
         return np.dtype(
@@ -96,7 +96,7 @@ class _Element:
 def read_ply(path: Path) -> Chunks:
     with path.open("rb") as file:
         encoding, elements = _ply_header(_header(file, "end_header"))
-        byte_order = ">" if encoding == "binary_big_endian" else "<"
+        byte_order: Literal["<", ">"] = ">" if encoding == "binary_big_endian" else "<"
         for element in elements:
             try:
                 record = element.record(byte_order)

@@ -3,6 +3,7 @@
 import csv
 import re
 from dataclasses import dataclass
+from io import TextIOWrapper
 from pathlib import Path
 
 import charset_normalizer
@@ -42,7 +43,7 @@ def read_xyz(path: Path) -> Chunks:
     lines = str(text or "").splitlines()
     layout = _layout(lines[:-1] if size > len(top) else lines, path.name)
     encoding = text.encoding if text else None
-    with path.open(encoding=encoding, errors="replace") as source:
+    with path.open("rb") as file, TextIOWrapper(file, encoding, errors="replace") as source:
         for _ in range(layout.lines_above):
             source.readline()
         for frame in pd.read_csv(
@@ -53,7 +54,7 @@ def read_xyz(path: Path) -> Chunks:
             frame.index += layout.lines_above + 1
             frame.attrs = {"source": path.name, "decimal_mark": layout.decimal_mark}
             points = _points(frame[layout.columns].set_axis(list("xyz"), axis=1))
-            yield Chunk(points), source.buffer.tell() / size
+            yield Chunk(points), file.tell() / size
 
 
 def _points(frame: pd.DataFrame) -> Floats:

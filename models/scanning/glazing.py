@@ -68,7 +68,8 @@ def _reach(face: Face, storey: StoreyPoints, way: int, farthest: float) -> float
 def _ceilings(face: Face, storey: StoreyPoints, way: int, limit: float) -> list[Floats]:
     """The height overhead at each step: in front of the line, just behind it, and well behind."""
     end = face.end if way > 0 else face.start
-    near = storey.beside(face.line, *sorted((end, end + way * limit)), reach=_BEYOND_M)
+    first, last = sorted((end, end + way * limit))
+    near = storey.beside(face.line, first, last, _BEYOND_M)
     near = near[storey.heights[near] > HEADROOM_M]
     points = storey.points[near]
     steps = round(limit / _STEP_M)

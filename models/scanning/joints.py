@@ -1,5 +1,6 @@
 """How walls relate: pieces of one wall, corners, and the rooms between them."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -117,10 +118,10 @@ def _trim_overlaps(walls: list[Wall]) -> None:
 
 def _meeting(wall: Wall, outward: int, other: Wall, leads: bool) -> tuple[float, float, str] | None:
     """How far the end is from the other wall, where it should be, and the kind of joint."""
-    cosine = abs(wall.axis.direction @ other.axis.direction)
+    cosine = abs(float(wall.axis.direction @ other.axis.direction))
     if cosine > _CROSSING:
         return None
-    sine = np.sqrt(1 - cosine**2)
+    sine = math.sqrt(1 - cosine**2)
     crossing = _crossing(wall.axis, other.axis)
     half, own_half = other.thickness / 2 / sine, wall.thickness / 2 / sine
     short = outward * (crossing - (wall.end if outward > 0 else wall.start))

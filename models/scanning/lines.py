@@ -34,7 +34,7 @@ class Line:
         return np.asarray((points[..., :2] - self.origin) @ self.left)
 
     def at(self, along: float, across: float = 0) -> Floats:
-        return self.origin + along * self.direction + across * self.left
+        return np.asarray(self.origin + along * self.direction + across * self.left)
 
 
 def fit_line(points: Floats, weights: Floats) -> Line:
@@ -99,12 +99,14 @@ class _Plan:
         return line, cells
 
     def _on_line(self, line: Line, reach: float) -> Ints:
-        near = np.array(self._tree.query_ball_point(line.origin, reach, return_sorted=False), int)
+        near: Ints = np.array(
+            self._tree.query_ball_point(line.origin, reach, return_sorted=False), int
+        )
         near = near[self.free[near] & (np.abs(line.across(self.places[near])) < self._tolerance)]
         near = near[np.abs(self.directions[near] @ line.direction) > _SAME_WAY]
         if not len(near):
-            return near
+            return np.empty(0, int)
         along = line.along(self.places[near])
         order = np.argsort(along)
         run = np.cumsum(np.diff(along[order], prepend=along.min()) > _GAP_M)
-        return near[order][run == run[np.abs(along[order]).argmin()]]
+        return np.asarray(near[order][run == run[np.abs(along[order]).argmin()]])

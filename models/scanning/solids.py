@@ -3,7 +3,8 @@
 import numpy as np
 import shapely
 
-from models.scanning.cloud import Floats, Ints
+from models.measuring import Points, Triangles
+from models.scanning.cloud import Floats
 
 
 def left_of(direction: Floats) -> Floats:
@@ -12,7 +13,7 @@ def left_of(direction: Floats) -> Floats:
 
 def extrude(
     elevation: shapely.Geometry, start: Floats, direction: Floats, depth: float
-) -> tuple[Floats, Ints]:
+) -> tuple[Points, Triangles]:
     """A closed mesh centred on the plan line from `start`. The elevation is (along, height)."""
     elevation = shapely.orient_polygons(elevation)
     pieces = shapely.get_parts(shapely.constrained_delaunay_triangles(elevation))

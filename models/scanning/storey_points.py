@@ -40,10 +40,9 @@ class StoreyPoints:
         """The middle of each tile's points, and how many the scanner took there."""
         _, tile = np.unique(self._keys, return_inverse=True)
         weights, points = self.weights[self._by_tile], self.points[self._by_tile]
-        totals = np.bincount(tile, weights)
-        return np.column_stack(
-            [np.bincount(tile, weights * points[:, a]) / totals for a in (0, 1)]
-        ), totals
+        totals = np.bincount(tile, weights).astype(float)
+        middles = [np.bincount(tile, weights * points[:, axis]) / totals for axis in (0, 1)]
+        return np.column_stack(middles), totals
 
     def _overhead_points(self) -> Floats:
         clear = (self.storey.ceiling_z or np.inf) - self.storey.floor_z
@@ -60,7 +59,7 @@ class StoreyPoints:
         )
         probes = line.origin + np.outer(along, line.direction) + np.outer(across, line.left)
         tiles = np.unique(tile_keys(probes, _TILE_M))
-        spans = zip(*(self._keys.searchsorted(tiles, s) for s in ("left", "right")), strict=True)  # type: ignore[call-overload]
+        spans = self._keys.searchsorted(np.column_stack([tiles, tiles + 1]))
         near = np.concatenate([self._by_tile[first:last] for first, last in spans])
         points = self.points[near]
         place = line.along(points)

@@ -124,7 +124,8 @@ def on_broad_surface(points: Floats) -> Floats:
 def _broad_tiles(points: Floats) -> Ints:
     """The tiles that points cover, without narrow strips such as sills and the heads of doors."""
     tiles = np.unique(tile_keys(points, _TILE_M))
-    return tiles[np.isin(np.add.outer(tiles, _AROUND), tiles).sum(axis=1) >= 7]
+    neighbours: Ints = np.isin(np.add.outer(tiles, _AROUND), tiles).sum(axis=1)
+    return tiles[neighbours >= 7]
 
 
 def _standing(surface: Floats, z: float, upright: Floats) -> int:

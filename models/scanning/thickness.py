@@ -1,5 +1,7 @@
 """The likeliest thickness of a wall that was seen from one side."""
 
+import math
+
 import numpy as np
 import shapely
 from scipy import ndimage
@@ -57,7 +59,7 @@ def assume_walls(
         basis: Basis
         if same and same.length > 0.25 * (end - start):
             thickness, basis = same.thickness, "same wall"
-            behind = np.sign(face.line.across(same.axis.at(same.start))) * thickness / 2
+            behind = math.copysign(thickness / 2, float(face.line.across(same.axis.at(same.start))))
         else:
             thickness, basis = _likeliest(stretch, measured, storey, indoors)
             behind = -thickness / 2
@@ -89,6 +91,7 @@ def _likeliest(
 ) -> tuple[float, Basis]:
     face, start, end = stretch
     external = any(indoors.borders_outdoors(face.line, start, end, side) for side in (-1, 1))
+    basis: Basis
     usual, basis = (EXTERNAL_M, "default") if external else _usual_partition(measured)
     # A frame may hide the rest of a reveal, so its depth is only the least that the wall can be.
     reveal = _reveal_depth(stretch, storey)

@@ -5,7 +5,9 @@ import pytest
 from pytest import approx
 
 from benchmarks.scan_scores import score
+from connector.files.clouds import read_cloud
 from connector.files.scan_results import check_scan_name, check_walls_name, write_scan
+from connector.sandbox.building import generate
 from models.errors import BadInput
 from tests import needs
 from tests.scanning.flat import flat, scan
@@ -42,3 +44,12 @@ def test_results_replace_neither_the_cloud_nor_its_positions(tmp_path):
         check_walls_name(tmp_path / "points.csv", tmp_path / "points.csv")
     with pytest.raises(BadInput, match=r"would replace notes\.json"):
         check_scan_name(tmp_path / "notes.laz")
+
+
+def test_a_speckle_model_is_scanned(command, team, tmp_path):
+    team.publish(generate(walls=20))
+    np.savetxt(tmp_path / "stations.txt", [[2.0, 2.0, 1.5]])
+    options = "--out", tmp_path / "a.laz", "--stations", tmp_path / "stations.txt", "--json"
+    made = json.loads(command("scan", "simulate", team.url(), *options).stdout)
+    assert 4 <= made["walls_seen"] < made["walls"]
+    assert read_cloud(tmp_path / "a.laz").count == made["points"]
