@@ -9,12 +9,14 @@ import pandas as pd
 from models.classification import flags, labels, learning, memory, position, predicting
 from models.classification.classifier import Classifier
 from models.classification.decisions import Decision
-from models.classification.evidence import Evidence, gather
+from models.classification.evidence import Case, Evidence, gather
 from models.classification.labels import Labels
+from models.classification.learning import Opinion
+from models.classification.predicting import Suggestion
 from models.classification.reasons import explain
 from models.classification.systems import CodeSystem
 from models.classification.texts import lookup
-from models.classification.tree import MAX_USED_CODES, grow
+from models.classification.tree import MAX_USED_CODES, Tree, grow
 
 COLUMNS = {
     "code": "str",
@@ -102,19 +104,37 @@ def _predict(
         sharpness=trained.sharpness if trained else 1.0,
         within=[groups.get(case.type_name) for case in cases],
     )
+    untaught = learning.consult(cases, tree, []) if trained else unaided
+    is_learned = _is_learned(suggestions, untaught, opinion, tree)
+    table = _table(cases, suggestions, groups, is_learned, opinion)
+    return table.take(evidence.case_of).reset_index(drop=True), doubts
+
+
+def _is_learned(
+    suggestions: Sequence[Suggestion], unaided: Opinion, opinion: Opinion, tree: Tree
+) -> list[bool]:
+    """Whether coded walls have made each suggestion clearly likelier."""
+    gains = opinion.leaves - unaided.leaves
+    pairs = zip(suggestions, gains, strict=True)
+    return [bool(found.code and gain @ tree.covers(found.code) > 0.1) for found, gain in pairs]
+
+
+def _table(
+    cases: Sequence[Case],
+    suggestions: Sequence[Suggestion],
+    groups: Mapping[str, str],
+    is_learned: Sequence[bool],
+    opinion: Opinion,
+) -> pd.DataFrame:
     rows = []
     for i, (case, found) in enumerate(zip(cases, suggestions, strict=True)):
-        group = groups.get(case.type_name)
-        named = f"the type name starts with {group}" if group else ""
-        learned = ""
-        if found.code and taught:
-            before, after = (o.leaves[i] @ tree.covers(found.code) for o in (unaided, opinion))
-            learned = "similar types are coded so" if after > before + 0.1 else ""
-        reasons = explain(case, opinion.answers[i], named or found.recalled or learned)
+        taught = found.recalled or ("similar types are coded so" if is_learned[i] else "")
+        if group := groups.get(case.type_name):
+            taught = f"the type name starts with {group}"
+        reasons = explain(case, opinion.answers[i], taught)
         rows.append((found.code, found.confidence, found.runner_up, reasons))
     table = pd.DataFrame(rows, columns=["code", "confidence", "runner_up", "reasons"])
-    table = table.astype({name: COLUMNS[name] for name in table.columns})
-    return table.take(evidence.case_of).reset_index(drop=True), doubts
+    return table.astype({name: COLUMNS[name] for name in table.columns})
 
 
 def _commonest(codes: pd.Series, system: CodeSystem) -> pd.Series:

@@ -53,7 +53,8 @@ def gather(
 ) -> Evidence:
     written = pd.concat([walls.type_name, walls.materials, walls.storey]).dropna().unique()
     terms = vocabulary.load(abbreviations, written.tolist())
-    texts = [walls.type_name, walls.family, walls.materials, foreign_codes]
+    # Glazed partitions and doors are drawn in the curtain wall family too: its name is no clue.
+    texts = [walls.type_name, walls.family.mask(walls.is_curtain), walls.materials, foreign_codes]
     millimetres = (walls.width_m.where(walls.width_m > 0) * 1000).to_numpy()
     facts = _facts(walls, places)
     columns = [pd.factorize(text.fillna(""), sort=True) for text in texts]
@@ -91,6 +92,7 @@ def _distinct(keys: list[Ints]) -> tuple[Ints, Ints]:
 
 def _read(terms: Vocabulary, name: str, family: str, materials: str, size: str) -> dict[str, str]:
     """The clues in a wall's texts, each with the word that gave it."""
+    name = name.replace("Curtain Wall:", "glazing ")
     name = f"{_FAMILY.sub('', family)} {_FAMILY.sub('', name)}"
     layers = [term for layer in materials.split("|")[:20] for term in terms.read(layer)]
     clues = concept_clues(terms.read(name), layers, is_sheet=size == "sheet")

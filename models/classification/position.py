@@ -70,7 +70,8 @@ def locate(walls: pd.DataFrame) -> pd.DataFrame:
     exposure = np.full(len(walls), UNKNOWN)
     lines_another = np.zeros(len(walls), dtype=bool)
     rows, plan = _plan(walls)
-    if len(rows) >= 4:
+    # Where the usual wall is longer or higher than a building, the unit is wrong.
+    if len(rows) >= 4 and np.median(np.maximum(plan.length, plan.top - plan.base)) < 60:
         backing = _backing(plan)
         exposure[rows] = _exposure(plan, backing)
         lines_another[rows] = backing.any(axis=1)
@@ -99,14 +100,15 @@ def _expand(counts: Ints) -> tuple[Ints, Ints]:
 
 def _exposure(plan: _Plan, backing: NDArray[np.bool_]) -> Ints:
     escaped = np.zeros((len(plan.length), 2))
-    corner, floor = plan.centre.min(axis=0), np.floor(plan.base.min())
-    tiles = np.column_stack(
-        [(plan.centre - corner) // TILE_M, (plan.middle - floor) // TILE_HEIGHT_M]
-    )
-    keys = _cell_key(tiles[:, :2], tiles[:, 2])
-    for key in np.unique(keys):
-        rows = np.flatnonzero(keys == key)
-        escaped[rows] = _escaping_rays(plan, rows, floor + tiles[rows[0], 2] * TILE_HEIGHT_M)
+    corner, lowest = plan.centre.min(axis=0), np.floor(plan.base.min())
+    tiles = pd.DataFrame((plan.centre - corner) // TILE_M).groupby([0, 1]).indices
+    for (x, y), rows in tiles.items():
+        around = [tiles.get((x + i, y + j), rows[:0]) for i in (-1, 0, 1) for j in (-1, 0, 1)]
+        others = plan.take(np.concatenate(around))
+        floors = lowest + (plan.middle[rows] - lowest) // TILE_HEIGHT_M * TILE_HEIGHT_M
+        for floor in np.unique(floors):
+            own = rows[floors == floor]
+            escaped[own] = _escaping_rays(plan.take(own), others, floor)
     # A finish belongs to the side that it faces, whatever lies behind the wall that carries it.
     escaped[backing & (plan.width < THIN_M)[:, None]] = 0
     most, least = escaped.max(axis=1), escaped.min(axis=1)
@@ -115,12 +117,11 @@ def _exposure(plan: _Plan, backing: NDArray[np.bool_]) -> Ints:
     )
 
 
-def _escaping_rays(plan: _Plan, rows: Ints, floor: float) -> Floats:
+def _escaping_rays(own: _Plan, others: _Plan, floor: float) -> Floats:
     """How many rays of the fan get away, from either face of the given walls."""
-    own = plan.take(rows)
     low = np.floor((own.centre.min(axis=0) - REACH_M - 4) / CELL_M)
     shape = (np.ceil((own.centre.max(axis=0) + REACH_M + 4) / CELL_M) - low).astype(np.intp)
-    grid = _draw(plan, low, shape, floor)
+    grid = _draw(others, low, shape, floor)
 
     facing = np.stack([own.across, -own.across], axis=1)[:, :, None]
     heading = facing * np.cos(FAN)[:, None] + own.along[:, None, None] * np.sin(FAN)[:, None]

@@ -4,13 +4,15 @@ import numpy as np
 
 from models.classification.answers import ANSWERS, COLUMNS, WORDS, Floats
 from models.classification.evidence import Case
-from models.classification.specialists import MATERIAL, knowledge
+from models.classification.specialists import LAYER, MATERIAL, NAME, knowledge
+from models.classification.vocabulary import as_written
 
 MOST_CLUES = 4
+FOUND_IN = {NAME: "the name has", MATERIAL: "the materials include", LAYER: "a layer is"}
 NOTHING_KNOWN = "Too little is known: no telling name, material, flag or position."
 
 
-def explain(case: Case, answers: Floats, *more: str) -> str:
+def explain(case: Case, answers: Floats, taught: str) -> str:
     """The answers that are fairly sure, and the clues that did most for them."""
     shares = answers.tolist()
     best = [max(columns, key=shares.__getitem__) for columns in COLUMNS.values()]
@@ -19,9 +21,11 @@ def explain(case: Case, answers: Floats, *more: str) -> str:
     lean = np.zeros(len(ANSWERS))
     lean[sure] = 1
     support = {clue: known.weights[clue] @ lean for clue in case.clues if clue in known.weights}
+    support.pop(f"{NAME}:wall", None)
     strongest = sorted((c for c in support if support[c] >= 0.5), key=lambda c: -support[c])
     strongest = strongest or list(support)
-    because = [*filter(None, more), *(_clue(case, clue) for clue in strongest[:MOST_CLUES])]
+    because = [taught] if taught else []
+    because += [_clue(case, clue) for clue in strongest[:MOST_CLUES]]
     if case.foreign_code:
         because.append(f"it is coded {case.foreign_code} in another system")
     if not because:
@@ -36,8 +40,5 @@ def _clue(case: Case, clue: str) -> str:
     says = knowledge().says[concept]
     if not source:
         return says
-    word = case.quotes[clue]
-    quoted = f'"{word}"' if word == says else f'"{word}" ({says})'
-    return {MATERIAL: "the materials include ", "layer": "a layer is "}.get(
-        source, "the name has "
-    ) + quoted
+    word = as_written(case.quotes[clue], case.type_name)
+    return f'{FOUND_IN[source]} "{word}"' + ("" if word.lower() == says else f" ({says})")

@@ -45,6 +45,11 @@ def words(text: str) -> list[str]:
     return _WORD.findall(fold(_CAMEL.sub(" ", composed)))
 
 
+def as_written(word: str, text: str) -> str:
+    """A folded word with the accents and capitals that it has in the text, if it is there."""
+    return next((w for w in _WORD.findall(text[:MAX_LETTERS]) if fold(w) == word), word)
+
+
 class Vocabulary:
     def __init__(self, concepts: Mapping[str, list[str]]) -> None:
         """Take the concepts of each term. A space at either end ties it to a word's edge."""

@@ -36,6 +36,7 @@ def test_habits_carry_over_to_new_types(classifier):
         "22",
         "42",
     ]
+    assert "similar types" in classify(walls, NL_SFB, classifier=classifier).reasons[0]
     assert not classify(walls, NL_SFB).code.str.startswith("28").any()
 
 

@@ -25,6 +25,7 @@ def test_a_prediction_says_why_and_how_sure():
     assert wall.label == "223 Interior walls, masonry"
     assert 0.8 <= wall.confidence < 1
     assert '"porebeton"' in wall.reasons
+    assert '"Indervæg"' in wall.reasons
 
 
 def test_only_what_is_sure_is_said():
@@ -43,6 +44,12 @@ def test_position_tells_nameless_walls_apart():
 def test_a_flag_that_is_set_on_every_wall_is_not_believed():
     walls = house(is_external=True)
     assert (classify(walls, BIM7AA).code[walls.type_name == "B"].str[:2] == "22").all()
+
+
+def test_the_curtain_wall_tool_also_draws_partitions_and_doors():
+    walls = named("Type 1", "Type 2", "Deurkozijn", is_external=[True, False, False])
+    walls = walls.assign(is_curtain=True, family="Curtain Wall")
+    assert classify(walls, BIM7AA).code.str[:3].tolist() == ["216", "226", "32"]
 
 
 def test_layers_are_not_mistaken_for_finishes():
