@@ -106,7 +106,9 @@ def doubts(walls: pd.DataFrame) -> pd.Series:
             (expected_volume - walls.volume_m3).abs() > _DISAGREEMENT * expected_volume + 0.01
         ),
     }
+    # A mesh agrees with itself, and a curtain wall is mostly air.
+    is_stated = ~walls.is_curtain & ~walls.area_source.isin(["mesh", "scan"])
     notes = walls.notes
     for note, failed in checks.items():
-        notes = notes.mask(failed & notes.isna(), note)
+        notes = notes.mask(failed & notes.isna() & is_stated, note)
     return notes

@@ -130,8 +130,6 @@ def _notes(walls: Sequence[Wall], table: pd.DataFrame) -> list[str]:
             f"{unmeasured} of {len(table)} walls could not be measured: they have neither an area "
             "in a known unit nor a readable mesh."
         )
-    if doubted := int((table.notes.notna() & table.area_m2.notna()).sum()):
-        notes.append(f"{doubted} of {len(table)} walls have a note about their quantities.")
     left_out = table.index[table.out_of_scope == "design option"]
     if options := Counter(walls[row].element.stated["design_option"] for row in left_out):
         notes.append(f"Design options that are not primary were left out: {_listed(options)}.")
