@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from connector.files.code_lists import read_code_list
 from models.classification import systems
 from models.classification.systems import CodeSystem
+from models.errors import BadInput
 
 if TYPE_CHECKING:
     from models.classification.recipes import Trained
@@ -78,6 +79,8 @@ def opened(
 @contextmanager
 def uploaded(service: "Service", member: "Member", sources: Sequence[str]) -> Iterator[Any]:
     """The sources as a request names them. A worker may be on another machine."""
+    from pydantic import ValidationError
+
     from service import files
 
     stored = []
@@ -86,6 +89,9 @@ def uploaded(service: "Service", member: "Member", sources: Sequence[str]) -> It
             with path.open("rb") as content:
                 stored.append(files.store_file(service, member, path.name, content))
         yield {"file_ids": [file.id for file in stored], "urls": list(filter(is_url, sources))}
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise BadInput(f"{first['loc'][0]}: {first['msg']}.") from None
     finally:
         for file in stored:
             files.delete_file(service, file)

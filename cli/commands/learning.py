@@ -91,7 +91,7 @@ def train(
         Recipe | None,
         typer.Option(
             case_sensitive=False,
-            help="Left out, auto; or paper, if a feature is a column that auto does not know.",
+            help="Left out, auto, unless the features are columns that only paper can use.",
         ),
     ] = None,
     seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Makes a run repeatable.")] = 0,

@@ -108,9 +108,8 @@ def write_table(
         else:
             _write_text(frame, path, separator if path.suffix.lower() == ".csv" else "\t")
     except OSError as error:
-        raise BadInput(
-            f"{path} cannot be written: {error.strerror}. If it is open elsewhere, close it."
-        ) from None
+        hint = " If it is open elsewhere, close it." if isinstance(error, PermissionError) else ""
+        raise BadInput(f"{path} cannot be written: {error.strerror}.{hint}") from None
 
 
 def check_writable(path: Path) -> None:

@@ -21,6 +21,10 @@ _RESULT = re.compile(
     re.IGNORECASE,
 )
 
+Units = dict[
+    str, tuple[str, float]
+]  # field -> its column in a file, and that column's factor to SI
+
 
 def is_prediction(column: str) -> bool:
     """Wythe's own output, also as Speckle's exports name it (`properties.Wythe.Code`)."""
@@ -65,6 +69,33 @@ class DataSet:
         further = self.cells.drop(columns=list(self.fields), errors="ignore")
         further = further.rename(columns=lambda name: f"{name} (file)" if name in SCHEMA else name)
         return known.join(further).dropna(axis="columns", how="all")
+
+    def features(self, names: Sequence[str], units: Units) -> pd.DataFrame:
+        """The columns that a classifier learned from. Those that are not here are left empty.
+
+        A size without a unit is taken to be in the one that it had in training.
+        """
+        known = self.columns()
+        cells = {_key(name): values for name, values in self.cells.items()}
+        found = {}
+        for name in names:
+            header, factor = units.get(name, ("", 1.0))
+            if name in known:
+                found[name] = known[name]
+            elif name not in SCHEMA and _key(name) in cells:
+                found[name] = cells[_key(name)]
+            elif _key(header) in cells:
+                found[name] = as_numbers(cells[_key(header)]) * factor
+        return pd.DataFrame(found, index=self.walls.index).reindex(columns=list(names))
+
+    def units(self) -> Units:
+        sizes = {held: name for name, held in self.fields.items() if SCHEMA[held] == "float64"}
+        ratios = {held: self.walls[held] / as_numbers(self.cells[sizes[held]]) for held in sizes}
+        return {
+            held: (sizes[held], float(ratio.median()))
+            for held, ratio in ratios.items()
+            if ratio.count()
+        }
 
     def title(self, column: str) -> str:
         """A column's name in the user's file."""

@@ -9,7 +9,7 @@ import pandas as pd
 
 from models.classification import auto, systems
 from models.classification.classify import classify
-from models.classification.data_sets import CODE, DataSet
+from models.classification.data_sets import CODE, DataSet, Units
 from models.classification.decisions import Decision
 from models.classification.exploration import describe_columns
 from models.classification.systems import CodeSystem
@@ -30,6 +30,7 @@ class Recipe:
     features: tuple[str, ...] = ()  # `auto` finds its own evidence unless some are named
     seed: int = 0
     abbreviations: Mapping[str, str] = field(default_factory=dict)
+    units: Units = field(default_factory=dict)
 
     def to_json(self) -> dict[str, Any]:
         return dataclasses.asdict(self) | {"system": self.system.to_json()}
@@ -37,7 +38,10 @@ class Recipe:
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> "Recipe":
         system = CodeSystem.from_json(data["system"])
-        return cls(**{**data, "system": system, "features": tuple(data["features"])})
+        units = {name: tuple(unit) for name, unit in data["units"].items()}
+        return cls(
+            **{**data, "system": system, "features": tuple(data["features"]), "units": units}
+        )
 
 
 @dataclass(frozen=True)
@@ -63,7 +67,8 @@ def plan(
     if column in chosen:
         raise BadInput(f'"{data.title(column)}" is the target, and so cannot be a feature.')
     further = [data.title(feature) for feature in chosen if feature not in SCHEMA]
-    name = name or ("paper" if further else "auto")
+    has_names = (data.walls.type_name != "").any() or data.walls.materials.count()
+    name = name or ("auto" if has_names and not further else "paper")
     recipe = Recipe(name, system, column, chosen, seed, dict(abbreviations or {}))
     notes = _check_labels(data, recipe)
     if name == "auto":
@@ -80,7 +85,7 @@ def plan(
             notes.append(f'"{about.name}" gives the target away, so the scores flatter.')
         elif about.leaks and not features:
             notes.append(f'"{about.name}" gives the target away, and was left out.')
-    return dataclasses.replace(recipe, features=chosen), notes
+    return dataclasses.replace(recipe, features=chosen, units=data.units()), notes
 
 
 def labels_of(data: DataSet, recipe: Recipe) -> pd.Series:
@@ -138,8 +143,11 @@ def apply(
             raise BadInput(
                 f"This classifier gives codes of {trained.recipe.system.title}, not {system.title}."
             )
-        further = [name for name in trained.recipe.features if name not in SCHEMA]
-        walls = walls.join(data.columns().reindex(columns=further))
+        features = data.features(trained.recipe.features, trained.recipe.units)
+        found = features.dropna(axis="columns", how="all").drop(
+            columns="type_name", errors="ignore"
+        )
+        walls = walls.drop(columns=list(found), errors="ignore").join(found)
     classifier, decisions = trained.classifier if trained else None, list(decisions)
     parts = [
         classify(
@@ -155,8 +163,8 @@ def apply(
 
 
 def missing_features(data: DataSet, recipe: Recipe) -> list[str]:
-    present = data.columns() if recipe.features else ()
-    return [feature for feature in recipe.features if feature not in present]
+    table = data.features(recipe.features, recipe.units)
+    return [name for name, values in table.items() if not values.count()]
 
 
 def _system_of(data: DataSet, target: str) -> CodeSystem:
@@ -164,6 +172,9 @@ def _system_of(data: DataSet, target: str) -> CodeSystem:
     if target == CODE:
         return systems.for_training(data.walls)
     values = sorted(labels.dropna().unique())
+    builtin = systems.numbered_like(values)
+    if builtin and all(map(builtin.read, values)):
+        return builtin
     return systems.from_list(data.title(target), [(value, "") for value in values])
 
 

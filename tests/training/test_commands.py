@@ -59,6 +59,18 @@ def test_a_trained_classifier_codes_new_types_in_the_offices_way(tmp_path, recip
     assert [code[:digits] for code in codes.values()] == [c[:digits] for c in ("211", "224", "221")]
 
 
+def test_a_table_with_none_of_wythes_columns_is_learned_and_predicted(tmp_path):
+    rows = [f"{n % 3};{n},5;{'021' if n > 15 else '1.10'}" for n in range(1, 31)]
+    (tmp_path / "a.csv").write_text("\n".join(["Farve;Length;Klasse", *rows]), "utf-8")
+    (tmp_path / "b.csv").write_text("FARVE,LENGTH\n1,28.5\n1,2.5\n", "utf-8")
+    wythe("train", tmp_path / "a.csv", "--name", "c", "--target", "klasse")
+    out = tmp_path / "out.csv"
+    wythe("predict", tmp_path / "b.csv", "--out", out, "--classifier", "c")
+    assert [row["Wythe Code"] for row in read(out)] == ["021", "1.10"]
+    with pytest.raises(BadInput, match="at most"):
+        wythe("train", tmp_path / "a.csv", "--name", "c", "--target", "x" * 600)
+
+
 def test_predictions_are_not_learned_from(tmp_path):
     predicted(tmp_path)
     with pytest.raises(WytheError, match="own predictions do not count"):
