@@ -5,12 +5,16 @@ import pkgutil
 from importlib.metadata import version
 
 from fastapi import FastAPI
+from prometheus_client import CollectorRegistry
 
 from api import routes
 from api.bodies import BodyLimits
 from api.errors import RESPONSES, handle_errors
 from api.pages.site import add_pages
+from api.throttle import RateLimits
+from api.timing import Timing
 from service.access import Door
+from service.metrics import ServiceMetrics
 from service.runtime import Service
 
 
@@ -24,7 +28,12 @@ def create_app(service: Service) -> FastAPI:
         redoc_url=None,
     )
     app.state.service, app.state.door = service, Door(service)
+    app.state.metrics = CollectorRegistry()
+    app.state.metrics.register(ServiceMetrics(service))
+    # A request meets these from last to first.
     app.add_middleware(BodyLimits, upload_mb=service.settings.upload_mb)
+    app.add_middleware(RateLimits)
+    app.add_middleware(Timing, registry=app.state.metrics)
     handle_errors(app)
     for module in pkgutil.iter_modules(routes.__path__):
         app.include_router(importlib.import_module(f"{routes.__name__}.{module.name}").router)

@@ -1,7 +1,7 @@
 """Running the service: the web application, and whatever else this process is asked to do."""
 
 import socket
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from threading import Thread
 from time import sleep
@@ -28,7 +28,10 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 @contextmanager
-def serving(service: Service, listener: socket.socket, *, scheduler: bool = True) -> Iterator[None]:
+def serving(
+    service: Service, listener: socket.socket, *, scheduler: bool = True
+) -> Iterator[Callable[[], None]]:
+    """Call what it yields now and then, to deal with a thread that has died or hangs."""
     config = uvicorn.Config(
         create_app(service),
         log_config=None,
@@ -38,15 +41,21 @@ def serving(service: Service, listener: socket.socket, *, scheduler: bool = True
     server = uvicorn.Server(config)
     thread = Thread(target=server.run, args=([listener],), name="web", daemon=True)
     with ExitStack() as running:
-        if service.settings.is_embedded:
-            running.enter_context(consuming(service, QUEUES))
+        queues = QUEUES if service.settings.is_embedded else ()
+        tend_workers = running.enter_context(consuming(service, queues))
+
+        def tend() -> None:
+            if not thread.is_alive():
+                raise WytheError("The web server has stopped. Its log has the details.")
+            tend_workers()
+
         if scheduler or service.settings.is_embedded:
             running.enter_context(scheduling(service))
         thread.start()
         while thread.is_alive() and not server.started:
             sleep(0.01)
         try:
-            yield
+            yield tend
         finally:
             server.should_exit = True
             thread.join()

@@ -10,6 +10,7 @@ from connector.speckle.webhooks import is_signed, read_commit
 from models.errors import NotSignedIn, RateLimited, WytheError
 from service.database import insert_unless_there
 from service.encryption import decrypt
+from service.hooks import has_hook
 from service.jobs import ENRICH, ENRICHMENT
 from service.leases import later
 from service.reruns import lane_of
@@ -63,21 +64,21 @@ def catch_up(service: Service, watch: Watch, model: Model) -> None:
 
 
 def poll_next(service: Service) -> bool:
-    """Ask about the model that has waited longest. False if polling should pause."""
-    due = select(Watch, Project.hook_url).join(Project).where(Watch.poll_at <= now())
+    """Ask about the model that has waited longest. False if none is due."""
+    due = select(Watch, Project).join(Project).where(Watch.poll_at <= now())
     with service.transaction() as session:
         found = session.execute(due.order_by(Watch.poll_at).limit(1)).first()
         if found is None:
             return False
-        watch, hook_url = found
-        wait_s = service.settings.poll_s * (SLOWER_WITH_HOOK if hook_url else 1)
+        watch, project = found
+        wait_s = service.settings.poll_s * (SLOWER_WITH_HOOK if has_hook(service, project) else 1)
         turn = update(Watch).filter_by(id=watch.id, poll_at=watch.poll_at)
         if not session.scalar(turn.values(poll_at=later(wait_s)).returning(Watch.id)):
             return True  # another scheduler has it
     try:
         catch_up(service, watch, get_model(service.speckle, watch.project_id, watch.model_id))
     except RateLimited:
-        return False
+        raise
     except WytheError as error:
         with service.transaction() as session:
             session.execute(update(Watch).filter_by(id=watch.id).values(problem=str(error)))

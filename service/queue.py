@@ -6,10 +6,19 @@ from concurrent.futures import ThreadPoolExecutor
 
 from celery import Celery
 
+from models.errors import Unavailable
 from service.settings import Settings
 
 TASK = "jobs.run_next"
 MOST_PROMPTS_UNSENT = 64
+
+_REDIS_OPTIONS: dict[str, float] = {
+    "socket_timeout": 5,
+    "socket_connect_timeout": 2,
+    "max_retries": 0,
+    # A waiting worker only listens, and would never notice that Redis's machine has gone.
+    "socket_keepalive": True,
+}
 
 log = logging.getLogger(__name__)
 
@@ -26,10 +35,13 @@ class Broker:
             self._sender.submit(self._send, queue)
 
     def backlog(self, queue: str) -> int:
-        """The number of prompts that no worker has taken. Raises if the broker is down."""
-        with self.celery.pool.acquire(block=True) as connection:
-            connection.ensure_connection(max_retries=0)
-            return int(connection.default_channel.queue_declare(queue).message_count)
+        """The number of prompts that no worker has taken."""
+        try:
+            with self.celery.pool.acquire(block=True) as connection:
+                connection.ensure_connection(max_retries=0)
+                return int(connection.default_channel.queue_declare(queue).message_count)
+        except Exception as error:  # its text can quote the address, and so the password
+            raise Unavailable(f"The broker did not answer ({type(error).__name__}).") from None
 
     def close(self) -> None:
         self._sender.shutdown()
@@ -47,7 +59,7 @@ class Broker:
 def new_celery(settings: Settings) -> Celery:
     if settings.broker_url:
         url = settings.broker_url.get_secret_value()
-        options = {"socket_timeout": 5, "socket_connect_timeout": 2, "max_retries": 0}
+        options = _REDIS_OPTIONS
     else:
         url, options = "memory://localhost", {"polling_interval": 0.02}
     celery = Celery("wythe", broker=url, set_as_current=False, fixups=[])

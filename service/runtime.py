@@ -5,7 +5,8 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import DataError, DBAPIError, OperationalError
+from sqlalchemy.exc import TimeoutError as PoolTimeout
 from sqlalchemy.orm import Session
 
 from connector.speckle.client import Speckle
@@ -29,13 +30,7 @@ class Service:
 
     @cached_property
     def speckle(self) -> Speckle:
-        """Speckle, as the service's own account."""
-        if not self.settings.speckle_url or not self.settings.speckle_token:
-            raise BadInput(
-                "Set SPECKLE_URL to your Speckle server, and SPECKLE_TOKEN to a token with the "
-                "scopes streams:read, streams:write and profile:read."
-            )
-        return Speckle(self.settings.speckle_url, self.settings.speckle_token.get_secret_value())
+        return connect_speckle(self.settings)
 
     @cached_property
     def broker(self) -> "Broker":
@@ -63,6 +58,16 @@ class Service:
         self.engine.dispose()
 
 
+def connect_speckle(settings: Settings) -> Speckle:
+    """Speckle, as the service's own account."""
+    if not settings.speckle_url or not settings.speckle_token:
+        raise BadInput(
+            "Set SPECKLE_URL to your Speckle server, and SPECKLE_TOKEN to a token with the "
+            "scopes streams:read, streams:write and profile:read."
+        )
+    return Speckle(settings.speckle_url, settings.speckle_token.get_secret_value())
+
+
 def prompt_after_commit(session: Session, queue: str) -> None:
     session.info.setdefault(_PROMPTS, []).append(queue)
 
@@ -71,6 +76,12 @@ def prompt_after_commit(session: Session, queue: str) -> None:
 def _database_faults() -> Iterator[None]:
     try:
         yield
-    except OperationalError as error:
-        reason = str(error.orig).partition("\n")[0]
-        raise Unavailable(f"The database did not answer: {reason}") from error
+    except PoolTimeout as error:
+        raise Unavailable("The database is too busy to answer.") from error
+    except DBAPIError as error:
+        reason = str(error.orig).partition("\n")[0].rstrip(".")
+        if isinstance(error, OperationalError) or error.connection_invalidated:
+            raise Unavailable(f"The database did not answer: {reason}.") from error
+        if isinstance(error, DataError):  # PostgreSQL's integers are smaller than SQLite's
+            raise BadInput(f"The database cannot take a value: {reason}.") from error
+        raise

@@ -25,6 +25,12 @@ def _token(token: SecretStr) -> SecretStr:
     return SecretStr(text)
 
 
+def _broker_address(url: SecretStr) -> SecretStr:
+    if not url.get_secret_value().startswith(("redis://", "rediss://")):
+        raise ValueError("it must read redis://:PASSWORD@HOST:PORT/0")
+    return url
+
+
 WebAddress = Annotated[str, AfterValidator(_web_address)]
 
 
@@ -42,9 +48,10 @@ class Settings(BaseSettings):
 
     home: Path = Field(default_factory=lambda: Path.home() / ".wythe")
     database_url: SecretStr | None = None
-    broker_url: SecretStr | None = None
+    broker_url: Annotated[SecretStr, AfterValidator(_broker_address)] | None = None
     public_url: WebAddress | None = None
     secret_key: SecretStr | None = None
+    metrics_token: SecretStr | None = None
 
     poll_s: float = Field(15, gt=0)  # how often a model is asked for new versions
     lease_s: float = Field(20, gt=0)  # how long a silent worker keeps its job
@@ -56,6 +63,8 @@ class Settings(BaseSettings):
     max_crashes: int = Field(3, ge=1)
     max_setbacks: int = Field(8, ge=1)
     upload_mb: int = Field(4096, gt=0)
+    cache_mb: int = Field(2048, ge=0)
+    keep_days: int = Field(30, ge=1, le=36_500)  # for uploads, jobs' files and unused cache entries
 
     @property
     def is_embedded(self) -> bool:
@@ -64,6 +73,10 @@ class Settings(BaseSettings):
     @property
     def cache(self) -> Path:
         return self.home / "cache"
+
+    @property
+    def scratch(self) -> Path:
+        return self.home / "scratch"
 
 
 def read_settings() -> Settings:

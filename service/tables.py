@@ -44,9 +44,19 @@ class UtcTime(TypeDecorator[datetime]):
         return value and value.replace(tzinfo=UTC)
 
 
+class PlainText(TypeDecorator[str]):
+    """PostgreSQL refuses the NUL character, which a name from a user's file can hold."""
+
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
+        return value and value.replace("\0", "\ufffd")
+
+
 class Row(DeclarativeBase):
     type_annotation_map: ClassVar[dict[Any, Any]] = {
-        str: Text,
+        str: PlainText,
         datetime: UtcTime,
         dict[str, Any]: JSON,
         list[str]: JSON,

@@ -5,7 +5,7 @@ from datetime import timedelta
 from typing import TYPE_CHECKING, Any
 
 from connector.speckle.projects import get_model, version_pages
-from models.errors import NotFound
+from models.errors import NotFound, Unavailable
 from service.runtime import Service
 from service.tables import Row
 from workers.running import RunningJob
@@ -27,7 +27,7 @@ def publish_once(
     """Publish, and return the job's result. `rows` are stored first, in case the worker dies."""
     if recover_version(service, job):  # an earlier attempt's call has come through after all
         return job.row.result
-    result = {**result, "target_model_id": model_id}
+    result = {**result, "target_model_id": model_id, "ingestion_id": staged.ingestion_id}
     # The last lease check: a worker that has lost the job ends here.
     with job.transaction(staged=[*job.row.staged, staged.reference], result=result) as session:
         for row in rows:
@@ -40,6 +40,7 @@ def recover_version(service: Service, job: RunningJob) -> bool:
     """Look for a version that an earlier attempt made without living to record it."""
     if not job.row.staged:
         return False
+    _withdraw_ingestion(service, job)
     try:
         target = get_model(service.speckle, job.row.project_id, job.row.result["target_model_id"])
     except NotFound:
@@ -52,3 +53,12 @@ def recover_version(service: Service, job: RunningJob) -> bool:
         if page[-1].created_at < job.row.created_at - CLOCK_SKEW:
             break
     return False
+
+
+def _withdraw_ingestion(service: Service, job: RunningJob) -> None:
+    """One that an earlier attempt left open could make its version after this attempt's."""
+    if ingestion_id := job.row.result.get("ingestion_id"):
+        from connector.speckle.bundle.ingestion import withdraw
+
+        if withdraw(service.speckle, job.row.project_id, ingestion_id):
+            raise Unavailable("An earlier attempt's upload was still open, and has been ended.")

@@ -6,16 +6,17 @@ import random
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from sqlalchemy import ColumnElement, or_
 
-from connector.speckle.client import retrying
 from models.errors import RateLimited, Unavailable, WytheError
 from service import logs
 from service.access import operator
 from service.jobs import get_job
 from service.leases import LeaseLost, claim_next, later, reclaim_expired
+from service.retention import tidy_disk
 from service.runtime import Service
 from service.settings import Settings
 from service.tables import UNFINISHED, Job, State, now
@@ -24,6 +25,7 @@ from workers.running import GiveBack, RunningJob, Skip
 
 LONGEST_BACKOFF_S = 300
 FOLLOW_EVERY_S = 0.1
+RECORD_AGAIN_S = 0.5
 
 log = logging.getLogger(__name__)
 
@@ -38,14 +40,13 @@ def run_next(service: Service, stopping: threading.Event, *among: ColumnElement[
         log.info("Started %s, attempt %d.", row.kind, row.attempts)
         with job.heartbeat():
             outcome = _attempt(service, job)
-        if outcome["state"] not in UNFINISHED:
-            outcome["finished_at"] = now()
-        retrying(lambda: job.record(**{"stage": job.stage, "timings": job.timings()} | outcome))
+        _record_outcome(service.settings, job, outcome)
         log.info("Now %s. %s", outcome["state"], outcome["message"] or "")
     except LeaseLost:
         log.info("Dropped: it was cancelled, or another worker has it.")
     finally:
         logs.job_id.reset(context)
+    tidy_disk(service.settings)
     return True
 
 
@@ -102,6 +103,19 @@ def _attempt(service: Service, job: RunningJob) -> dict[str, Any]:
         "result": result,
         "version_id": job.row.version_id,
     }
+
+
+def _record_outcome(settings: Settings, job: RunningJob, outcome: dict[str, Any]) -> None:
+    """Waits out a restart of the database, which would otherwise count as the job's crash."""
+    values = {"stage": job.stage, "timings": job.timings()} | outcome
+    if outcome["state"] not in UNFINISHED:
+        values["finished_at"] = now()
+    deadline = time.monotonic() + settings.lease_s
+    while time.monotonic() < deadline:
+        with suppress(Unavailable):
+            return job.record(**values)
+        time.sleep(RECORD_AGAIN_S)
+    return job.record(**values)
 
 
 def _work(service: Service, job: RunningJob) -> dict[str, Any]:

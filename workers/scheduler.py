@@ -8,14 +8,17 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from models.errors import WytheError
+from models.errors import RateLimited, WytheError
 from service.commits import poll_next
 from service.jobs import QUEUES
 from service.leases import count_ready, reclaim_expired
+from service.retention import delete_old_files
 from service.runtime import Service
 from service.signs import SCHEDULER, SHOW_EVERY_S, show_life
 
 TICK_S = 0.5
+RATE_LIMIT_PAUSE_S = 5
+TIDY_EVERY_S = 3600
 PROMPTS_AT_ONCE = 16
 
 log = logging.getLogger(__name__)
@@ -26,14 +29,18 @@ def scheduling(service: Service) -> Iterator[None]:
     stopping = threading.Event()
 
     def poll() -> None:
-        while not stopping.is_set() and poll_next(service):
-            continue
+        try:
+            while not stopping.is_set() and poll_next(service):
+                continue
+        except RateLimited as fault:
+            stopping.wait(fault.retry_after_s or RATE_LIMIT_PAUSE_S)
 
     # A thread each, so that a slow Speckle or a dead broker holds up nothing else.
     chores: dict[str, tuple[Callable[[], None], float]] = {
         "sweeper": (lambda: sweep(service), TICK_S),
         "poller": (poll, TICK_S),
         "sign of life": (lambda: show_life(service, SCHEDULER), SHOW_EVERY_S),
+        "tidying": (lambda: delete_old_files(service), TIDY_EVERY_S),
     }
     threads = [
         threading.Thread(target=_repeat, args=(name, *chore, stopping), name=name, daemon=True)

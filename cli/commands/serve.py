@@ -1,3 +1,6 @@
+import time
+from collections.abc import Callable
+from contextlib import suppress
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
 
@@ -5,12 +8,15 @@ import typer
 
 from cli.output import note
 from cli.signals import wait_until_stopped
-from models.errors import BadInput
+from models.errors import BadInput, WytheError
 
 if TYPE_CHECKING:
     from service.runtime import Service
 
 app = typer.Typer()
+
+SIGN_OF_LIFE = "alive"
+SILENT_S = 60
 
 
 class Queue(StrEnum):
@@ -31,9 +37,9 @@ def serve(
 
     with _service() as service, listen(host, port) as listener:
         address = f"http://{host}:{listener.getsockname()[1]}"
-        with serving(service, listener, scheduler=scheduler):
+        with serving(service, listener, scheduler=scheduler) as tend:
             note(f"Wythe is at {service.settings.public_url or address}")
-            wait_until_stopped()
+            _run(service, tend)
 
 
 @app.command()
@@ -44,8 +50,8 @@ def worker(
     from workers.consumers import consuming
 
     queues = [one.value for one in Queue if queue in (None, one)]
-    with _service(needs_broker=True) as service, consuming(service, queues):
-        wait_until_stopped()
+    with _service(needs_broker=True) as service, consuming(service, queues) as tend:
+        _run(service, tend)
 
 
 @app.command()
@@ -54,7 +60,7 @@ def scheduler() -> None:
     from workers.scheduler import scheduling
 
     with _service(needs_broker=True) as service, scheduling(service):
-        wait_until_stopped()
+        _run(service)
 
 
 @app.command()
@@ -66,8 +72,34 @@ def migrate() -> None:
         note("The database is up to date.")
 
 
+@app.command()
+def health() -> None:
+    """Fail unless the server, worker or scheduler with this WYTHE_HOME is alive."""
+    from service.settings import read_settings
+
+    sign = read_settings().home / SIGN_OF_LIFE
+    if not sign.exists() or time.time() - sign.stat().st_mtime > SILENT_S:
+        raise WytheError(f"No process of Wythe has shown life here in the last {SILENT_S} s.")
+
+
+def _run(service: "Service", *chores: Callable[[], None]) -> None:
+    sign = service.settings.home / SIGN_OF_LIFE
+
+    def show_life() -> None:
+        with suppress(OSError):  # a full disk makes the process unhealthy, but does not end it
+            sign.touch()
+
+    try:
+        wait_until_stopped(*chores, show_life)
+    finally:
+        sign.unlink(missing_ok=True)
+
+
 def _service(*, needs_broker: bool = False) -> "Service":
+    import tempfile
+
     from service.logs import start_logging
+    from service.retention import tidy_disk
     from service.runtime import Service
     from service.settings import read_settings
 
@@ -77,7 +109,12 @@ def _service(*, needs_broker: bool = False) -> "Service":
             "WYTHE_BROKER_URL is not set, so there is no broker to take jobs from. "
             "Without one, `wythe serve` does this itself."
         )
-    start_logging()
+    start_logging(settings)
+    # Temporary files go where those that a killed process leaves can be told from anyone else's.
+    settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    settings.scratch.mkdir(exist_ok=True)
+    tempfile.tempdir = str(settings.scratch.resolve())
+    tidy_disk(settings)
     service = Service(settings)
     service.speckle  # noqa: B018  (a missing setting is reported now, not by the first job)
     return service

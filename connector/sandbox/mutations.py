@@ -21,11 +21,16 @@ def _need_author_or_owner(caller: Caller, project: Project, author: User) -> Non
 
 @field(
     "Mutation.projectMutations",
-    "Mutation.modelMutations",
     "Mutation.versionMutations",
     "ProjectMutations.modelIngestionMutations",
 )
 def group(*_: object) -> Input:
+    return {}
+
+
+@field("Mutation.modelMutations")
+def model_mutations(_: None, caller: Caller) -> Input:
+    caller.need_scope("streams:write")
     return {}
 
 

@@ -235,6 +235,13 @@ def webhooks(project: Project, caller: Caller) -> Input:
     return {"totalCount": len(project.webhooks), "items": list(project.webhooks.values())[::-1]}
 
 
+@field("Webhook.history")
+def history(hook: Webhook, caller: Caller, limit: int) -> Input:
+    sent = [delivery for delivery in caller.courier.sent if delivery.url == hook.url][::-1]
+    statuses = [2 if delivery.status in (200, 201, 202, 204) else 3 for delivery in sent]
+    return {"items": [{"status": status} for status in statuses[:limit]]}
+
+
 @field("Webhook.hasSecret")
 def has_secret(hook: Webhook, _: Caller) -> bool:
     return bool(hook.secret)

@@ -59,11 +59,18 @@ class Speckle:
         self._http.close()
 
     def graphql(
-        self, query: str, variables: Mapping[str, Any] | None = None, *, repeatable: bool = True
+        self,
+        query: str,
+        variables: Mapping[str, Any] | None = None,
+        *,
+        repeatable: bool = True,
+        anonymous: bool = False,
     ) -> dict[str, Any]:
         def ask() -> dict[str, Any]:
             body = {"query": query, "variables": variables or {}}
-            response = self._send("POST", "/graphql", json=body, timeout=GRAPHQL_TIMEOUT)
+            response = self._send(
+                "POST", "/graphql", json=body, timeout=GRAPHQL_TIMEOUT, anonymous=anonymous
+            )
             reply = _json_object(response)
             if reply.get("errors"):
                 raise _graphql_error(reply["errors"][0])

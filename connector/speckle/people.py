@@ -42,3 +42,19 @@ def get_role(speckle: Speckle, project_id: str) -> Role | None:
     if "canReadWebhooks" in may:
         return Role.OWNER
     return Role.CONTRIBUTOR if "canPublish" in may else Role.REVIEWER
+
+
+def server_name(speckle: Speckle) -> str:
+    """Asked without the token, so that a wrong address and a wrong token can be told apart."""
+    server = speckle.graphql("{ serverInfo { name version } }", anonymous=True)["serverInfo"]
+    return f"{server['name']} at {speckle.url}, version {server['version']}."
+
+
+def check_scopes(speckle: Speckle) -> None:
+    """Speckle lists no token's scopes, and `canPublish` ignores them, so each is tried."""
+    speckle.graphql("mutation { modelMutations { __typename } }")  # changes nothing
+    listed = speckle.graphql("{ activeUser { projects(limit: 25) { items { id visibility } } } }")
+    projects = listed["activeUser"]["projects"]["items"]
+    # Only a project that is not public needs streams:read.
+    if closed := next((one for one in projects if one["visibility"] != "PUBLIC"), None):
+        speckle.graphql("query($id: String!) { project(id: $id) { id } }", {"id": closed["id"]})

@@ -21,6 +21,10 @@ class Staged(Protocol):
     def reference(self) -> str:
         """What the new version's `referencedObject` will be."""
 
+    @property
+    def ingestion_id(self) -> str | None:
+        """A bundle's version is made by the server, at a time of its own choosing."""
+
     def publish(self) -> str:
         """Create the version and return its id. After `Unavailable` it may well exist."""
 

@@ -12,6 +12,7 @@ from models.errors import BadInput
 
 SIGNATURE_HEADER = "X-WEBHOOK-SIGNATURE"
 NEW_VERSION = "commit_create"
+_SENT, _FAILED = 2, 3
 
 
 @dataclass(frozen=True)
@@ -68,3 +69,12 @@ def register_hook(speckle: Speckle, project_id: str, url: str, secret: str) -> N
     else:
         mutation = "mutation($hook: WebhookCreateInput!) { webhookCreate(webhook: $hook) }"
         speckle.graphql(mutation, {"hook": hook}, repeatable=False)
+
+
+def recent_deliveries(speckle: Speckle, project_id: str, hook_id: str) -> list[bool]:
+    """Whether each of the latest deliveries arrived, newest first. Needs an owner's token."""
+    query = """query($project: String!) { project(id: $project) {
+        webhooks { items { id history(limit: 20) { items { status } } } } } }"""
+    hooks = speckle.graphql(query, {"project": project_id})["project"]["webhooks"]["items"]
+    events = [one for hook in hooks if hook["id"] == hook_id for one in hook["history"]["items"]]
+    return [event["status"] == _SENT for event in events if event["status"] in (_SENT, _FAILED)]

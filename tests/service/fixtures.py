@@ -24,12 +24,12 @@ ROOT = Path(__file__).resolve().parents[2]
 QUICK = {"poll_s": 0.3, "backoff_s": 0.05, "doubt_s": 0.1, "settle_s": 0.5}
 
 
-def until(condition, what="it", timeout_s=120):
+def until(condition, what="it", timeout_s=120, every_s=0.05):
     """Wait for something true, and return it."""
     deadline = time.monotonic() + timeout_s
     while not (found := condition()):
         assert time.monotonic() < deadline, f"{what} never happened"
-        time.sleep(0.05)
+        time.sleep(every_s)
     return found
 
 

@@ -10,12 +10,13 @@ from typing import Any
 from connector.speckle.bundle.storage import upload
 from connector.speckle.client import Speckle
 from connector.speckle.projects import APPLICATION
-from models.errors import BadInput, Unavailable, WytheError
+from models.errors import BadInput, NotFound, Unavailable, WytheError
 
 PATIENCE_S = 1800.0  # for the server to make the version
 DOUBT_S = 5.0  # for a sign that a call which went unanswered has arrived
 LONGEST_PAUSE_S = 2.0
 
+_OPEN = ("queued", "processing")
 _CREATE = """mutation($input: ModelIngestionCreateInput!) { projectMutations {
     modelIngestionMutations { create(input: $input) { id versionId } } } }"""
 _FAIL = """mutation($input: ModelIngestionFailedInput!) { projectMutations {
@@ -52,13 +53,13 @@ class Ingestion:
         # A repeat only leaves an idle ingestion, which the server ends by itself.
         reply = speckle.graphql(_CREATE, {"input": details})
         created = reply["projectMutations"]["modelIngestionMutations"]["create"]
-        self._id, self._version_id = created["id"], created["versionId"]
+        self.ingestion_id, self._version_id = created["id"], created["versionId"]
         self._is_open = True
         if not self._version_id:
             self.abandon()
             raise BadInput("Speckle reserved no version id, so it cannot take a bundle.")
         self.reference = f"bundle.{project_id}.{model_id}.{self._version_id}"
-        self._uploads = f"/api/v2/projects/{project_id}/modelingestion/{self._id}/uploads"
+        self._uploads = f"/api/v2/projects/{project_id}/modelingestion/{created['id']}/uploads"
         self._completion: dict[str, Any] = {"rootId": self.reference, "message": message}
 
     def upload(
@@ -87,13 +88,8 @@ class Ingestion:
         if not self._is_open:
             return
         self._is_open = False
-        details = {
-            "projectId": self._project_id,
-            "ingestionId": self._id,
-            "errorReason": "Wythe stopped before the version was complete. See its job for why.",
-        }
         with suppress(WytheError):  # what went wrong first is the news
-            self._speckle.graphql(_FAIL, {"input": details})
+            _fail(self._speckle, self._project_id, self.ingestion_id)
 
     def _complete(self) -> None:
         address = f"{self._uploads}/complete"
@@ -109,7 +105,7 @@ class Ingestion:
     def _succeeds(self, within_s: float) -> bool:
         deadline, pause_s = time.monotonic() + within_s, 0.05
         while (state := self._state()).get("status") != "success":
-            if state.get("status") not in (None, "queued", "processing"):
+            if state.get("status") not in (None, *_OPEN):
                 self._is_open = False
                 reason = str(state.get("errorReason") or state["status"])[:300]
                 error = Unavailable if state["status"] == "timeout" else BadInput
@@ -122,7 +118,28 @@ class Ingestion:
 
     def _state(self) -> Mapping[str, Any]:
         try:
-            reply = self._speckle.graphql(_STATUS, {"project": self._project_id, "id": self._id})
+            return _status(self._speckle, self._project_id, self.ingestion_id)
         except Unavailable:
             return {}  # the server goes on with the version whether or not it answers
-        return dict(reply["project"]["ingestion"]["statusData"])
+
+
+def withdraw(speckle: Speckle, project_id: str, ingestion_id: str) -> bool:
+    """End an ingestion that nobody is waiting for any more. False if it had ended."""
+    try:
+        is_open = _status(speckle, project_id, ingestion_id).get("status") in _OPEN
+    except NotFound:
+        return False
+    if is_open:
+        _fail(speckle, project_id, ingestion_id)
+    return is_open
+
+
+def _status(speckle: Speckle, project_id: str, ingestion_id: str) -> Mapping[str, Any]:
+    reply = speckle.graphql(_STATUS, {"project": project_id, "id": ingestion_id})
+    return dict(reply["project"]["ingestion"]["statusData"])
+
+
+def _fail(speckle: Speckle, project_id: str, ingestion_id: str) -> None:
+    reason = "Wythe stopped before the version was complete. See its job for why."
+    details = {"projectId": project_id, "ingestionId": ingestion_id, "errorReason": reason}
+    speckle.graphql(_FAIL, {"input": details})

@@ -47,6 +47,7 @@ class StagedGraph:
     model_id: str
     message: str
     reference: str
+    ingestion_id: None = None
 
     def publish(self) -> str:
         return create_version(
