@@ -55,14 +55,15 @@ def classify(
     given = labels.collect(walls, places, system, decisions)
     evidence = gather(walls, places, given.foreign, abbreviations)
 
-    codes, doubts = _predict(walls, system, evidence, given, trained)
+    codes, rivals = _predict(walls, system, evidence, given, trained)
     if classifier and not isinstance(classifier, Classifier):
         codes = _from_probabilities(classifier.probabilities(walls))
     codes = _overrule(codes, given, walls.type_name)
+    codes["runner_up"] = rivals.where(given.reviewed.isna()).fillna(codes.runner_up)
     codes["label"] = lookup(codes.code, {c: system.label(c) for c in codes.code.dropna().unique()})
     raised = [
         flags.reopened(walls.type_name, given, system),
-        doubts,
+        flags.doubtful(rivals, system),
         flags.foreign(given, system),
         flags.needs_split(walls.type_name, codes, system),
     ]
@@ -79,7 +80,7 @@ def _predict(
     given: Labels,
     trained: Classifier | None,
 ) -> tuple[pd.DataFrame, pd.Series]:
-    """A prediction for every wall, and the doubts about authored codes."""
+    """A prediction for every wall, and a likelier code where the authored one is doubtful."""
     cases = evidence.cases
     own = memory.examples("", evidence, _commonest(given.to_learn(walls), system))
     taught = [trained.lessons_for(system)] if trained else []
@@ -88,7 +89,7 @@ def _predict(
 
     opinion = unaided = learning.consult(cases, tree, taught)
     authored = given.authored.fillna(given.in_name).fillna(given.coarse)
-    doubts = flags.doubtful(authored, evidence.case_of, unaided.leaves, tree)
+    rivals = flags.likelier(authored, evidence.case_of, unaided.leaves, tree)
     if own and given.settled.hasnans:
         taught.append(learning.learn(own, tree, learning.OWN, earlier=taught, uncoded=cases))
         opinion = learning.consult(cases, tree, taught)
@@ -107,7 +108,7 @@ def _predict(
     untaught = learning.consult(cases, tree, []) if trained else unaided
     is_learned = _is_learned(suggestions, untaught, opinion, tree)
     table = _table(cases, suggestions, groups, is_learned, opinion)
-    return table.take(evidence.case_of).reset_index(drop=True), doubts
+    return table.take(evidence.case_of).reset_index(drop=True), rivals
 
 
 def _is_learned(
@@ -131,7 +132,7 @@ def _table(
         taught = found.recalled or ("similar types are coded so" if is_learned[i] else "")
         if group := groups.get(case.type_name):
             taught = f"the type name starts with {group}"
-        reasons = explain(case, opinion.answers[i], taught)
+        reasons = explain(case, opinion.answers[i], taught, has_code=found.code is not None)
         rows.append((found.code, found.confidence, found.runner_up, reasons))
     table = pd.DataFrame(rows, columns=["code", "confidence", "runner_up", "reasons"])
     return table.astype({name: COLUMNS[name] for name in table.columns})

@@ -202,5 +202,5 @@ def _type_exposure(walls: pd.DataFrame, exposure: Ints) -> _Fact:
     openness = np.array([np.nan, 0, 0.5, 1, np.nan])[exposure]
     of_type = pd.Series(openness).groupby(walls.type_name.to_numpy())
     share = of_type.transform("mean").where(of_type.transform("count") >= 3).to_numpy()
-    share = np.where((walls.type_name != "") & (exposure != position.UNKNOWN), share, np.nan)
+    share = np.where((walls.type_name != "") & ~np.isnan(openness), share, np.nan)
     return np.select([share >= 0.65, share <= 0.25], [1, 2]), ("", "type_open", "type_enclosed")

@@ -22,28 +22,32 @@ UNLIKELY, CONVINCING = 0.04, 0.8
 SPLIT_SHARE, SPLIT_CONFIDENCE = 0.1, 0.7
 
 
-def doubtful(authored: pd.Series, case_of: Ints, leaves: Floats, tree: Tree) -> pd.Series:
-    """Authored codes that the clues speak against. `leaves` must not have learned from them."""
+def likelier(authored: pd.Series, case_of: Ints, leaves: Floats, tree: Tree) -> pd.Series:
+    """Where the clues speak against an authored code, the code that they speak for.
+
+    `leaves` must not have learned from these codes.
+    """
     which, codes = authored.fillna("").array.factorize()
     pairs, pair_of = np.unique(case_of * len(codes) + which, return_inverse=True)
     cases, columns = np.divmod(pairs, len(codes))
     found = zip(cases.tolist(), codes.take(columns).tolist(), strict=True)
-    said = [_doubt(code, leaves[case], tree) if code else None for case, code in found]
-    return spread(said, pair_of, authored.index)
+    rivals = [_rival(code, leaves[case], tree) if code else None for case, code in found]
+    return spread(rivals, pair_of, authored.index)
 
 
-def _doubt(code: str, leaves: Floats, tree: Tree) -> str | None:
-    if not tree.nodes:
-        return None
+def _rival(code: str, leaves: Floats, tree: Tree) -> str | None:
     shares = leaves @ tree.under
-    line = tree.system.lineage(code)
     # Only the two top levels: below them offices draw the lines differently.
-    for depth, step in enumerate(line[:2]):
-        rivals = np.where(tree.depth == depth, shares, 0)
-        if leaves @ tree.covers(step) < UNLIKELY / (1 + depth) and rivals.max() >= CONVINCING:
-            likelier = tree.system.label(tree.nodes[rivals.argmax()])
-            return f"{DOUBTFUL}: it is coded {code}, but looks like {likelier}."
+    for depth, step in enumerate(tree.system.lineage(code)[:2]):
+        best = shares[tree.depth == depth].max(initial=0)
+        if leaves @ tree.covers(step) < UNLIKELY / (1 + depth) and best >= CONVINCING:
+            return tree.nodes[tree.choose(shares[None], len(tree.system.lineage(code)) - 1)[0]]
     return None
+
+
+def doubtful(rivals: pd.Series, system: CodeSystem) -> pd.Series:
+    codes = rivals.dropna().unique()
+    return lookup(rivals, {c: f"{DOUBTFUL}: the wall looks like {system.label(c)}." for c in codes})
 
 
 def foreign(labels: Labels, system: CodeSystem) -> pd.Series:

@@ -31,6 +31,7 @@ BANDS = 32
 TILE_HEIGHT_M = BANDS - OVERHEAD_M
 FAN = np.radians([-55, -28, 0, 28, 55])
 LONGEST_M = 300.0
+MOSTLY_FREE = 0.35
 THIN_M = 0.06
 LINING_M = 0.13
 NEIGHBOURS = 24  # looked at per cell, so that walls piled on one spot cannot take for ever
@@ -112,6 +113,9 @@ def _exposure(plan: _Plan, backing: NDArray[np.bool_]) -> Ints:
     # A finish belongs to the side that it faces, whatever lies behind the wall that carries it.
     escaped[backing & (plan.width < THIN_M)[:, None]] = 0
     most, least = escaped.max(axis=1), escaped.min(axis=1)
+    # Where many walls stand free, the table holds too little of the building to show its envelope.
+    if (least >= 2).mean() > MOSTLY_FREE:
+        return np.full(len(most), UNKNOWN)
     return np.select(
         [least >= 2, most >= 2.5, most >= 1.4], [FREE_STANDING, OPEN, PARTLY_OPEN], ENCLOSED
     )

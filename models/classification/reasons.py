@@ -12,7 +12,7 @@ FOUND_IN = {NAME: "the name has", MATERIAL: "the materials include", LAYER: "a l
 NOTHING_KNOWN = "Too little is known: no telling name, material, flag or position."
 
 
-def explain(case: Case, answers: Floats, taught: str) -> str:
+def explain(case: Case, answers: Floats, taught: str, *, has_code: bool) -> str:
     """The answers that are fairly sure, and the clues that did most for them."""
     shares = answers.tolist()
     best = [max(columns, key=shares.__getitem__) for columns in COLUMNS.values()]
@@ -25,13 +25,17 @@ def explain(case: Case, answers: Floats, taught: str) -> str:
     strongest = sorted((c for c in support if support[c] >= 0.5), key=lambda c: -support[c])
     strongest = strongest or list(support)
     because = [taught] if taught else []
-    because += [_clue(case, clue) for clue in strongest[:MOST_CLUES]]
+    # A compound such as "Betonydervæg" is quoted once, for what it says most strongly.
+    by_word = {case.quotes.get(clue, clue): clue for clue in reversed(strongest)}
+    because += [_clue(case, clue) for clue in strongest if clue in by_word.values()][:MOST_CLUES]
     if case.foreign_code:
         because.append(f"it is coded {case.foreign_code} in another system")
     if not because:
         return NOTHING_KNOWN
     verdict = ", ".join(WORDS[ANSWERS[column]] for column in sure if ANSWERS[column] != "wall")
     sentence = f"{verdict}: {'; '.join(because)}." if verdict else f"{'; '.join(because)}."
+    if not has_code:
+        sentence = f"No code is likely enough. {sentence[0].upper()}{sentence[1:]}"
     return sentence[0].upper() + sentence[1:]
 
 

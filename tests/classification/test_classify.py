@@ -64,6 +64,7 @@ def test_authored_codes_stay_even_when_doubtful_or_not_for_walls():
     assert set(result.origin) == {"authored"}
     assert result.confidence.isna().all()
     assert result.flag.str.startswith(flags.DOUBTFUL).tolist() == [True, True, False]
+    assert result.runner_up.fillna("").tolist() == ["22.10", "22", ""]
 
 
 def test_a_foreign_code_is_flagged_and_used_as_evidence():

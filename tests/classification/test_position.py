@@ -37,6 +37,11 @@ def test_walls_overhead_make_up_for_missing_glazing():
     assert position.locate(walls).exposure[0] != OPEN
 
 
+def test_a_few_scattered_walls_show_no_envelope():
+    walls = wall_table([segment("A", (60 * n, 0), (60 * n + 5, 0)) for n in range(6)])
+    assert set(position.locate(walls).exposure) == {UNKNOWN}
+
+
 def test_below_ground_by_height_or_by_storey():
     surveyed = storey(base=37, storey="Kælder") + storey(base=40, storey="Stueetage")
     below = position.locate(wall_table(surveyed)).below_ground
