@@ -36,12 +36,12 @@ def likelier(authored: pd.Series, case_of: Ints, leaves: Floats, tree: Tree) -> 
 
 
 def _rival(code: str, leaves: Floats, tree: Tree) -> str | None:
-    shares = leaves @ tree.under
+    shares, line = leaves @ tree.under, tree.system.lineage(code)
     # Only the two top levels: below them offices draw the lines differently.
-    for depth, step in enumerate(tree.system.lineage(code)[:2]):
+    for depth, step in enumerate(line[:2]):
         best = shares[tree.depth == depth].max(initial=0)
         if leaves @ tree.covers(step) < UNLIKELY / (1 + depth) and best >= CONVINCING:
-            return tree.nodes[tree.choose(shares[None], len(tree.system.lineage(code)) - 1)[0]]
+            return tree.nodes[int(tree.choose(shares[None], len(line) - 1)[0])]
     return None
 
 

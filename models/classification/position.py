@@ -113,9 +113,10 @@ def _exposure(plan: _Plan, backing: NDArray[np.bool_]) -> Ints:
     # A finish belongs to the side that it faces, whatever lies behind the wall that carries it.
     escaped[backing & (plan.width < THIN_M)[:, None]] = 0
     most, least = escaped.max(axis=1), escaped.min(axis=1)
-    # Where many walls stand free, the table holds too little of the building to show its envelope.
+    # Where many walls stand free, the table holds only part of the building. What encloses a wall
+    # is still there, but an open view proves little.
     if (least >= 2).mean() > MOSTLY_FREE:
-        return np.full(len(most), UNKNOWN)
+        return np.select([least >= 2, most >= 1.4], [UNKNOWN, PARTLY_OPEN], ENCLOSED)
     return np.select(
         [least >= 2, most >= 2.5, most >= 1.4], [FREE_STANDING, OPEN, PARTLY_OPEN], ENCLOSED
     )
