@@ -46,7 +46,7 @@ class BodyLimits:
 
     async def _limit_mb(self, request: Request) -> int:
         is_upload = request.headers.get("content-type", "").startswith("multipart/form-data")
-        if not is_upload or request.url.path.startswith("/webhooks/"):
+        if not is_upload or request.method == "GET" or request.url.path.startswith("/webhooks/"):
             return BODY_MB
         service, door = request.app.state.service, request.app.state.door
         if is_page(request):

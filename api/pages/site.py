@@ -3,6 +3,7 @@
 import importlib
 import mimetypes
 import pkgutil
+from typing import Any
 
 from fastapi import Depends, FastAPI, Request, Response
 from fastapi.staticfiles import StaticFiles
@@ -21,11 +22,18 @@ TITLES = {
 }
 
 
+class Static(StaticFiles):
+    def file_response(self, *args: Any, **options: Any) -> Response:
+        response = super().file_response(*args, **options)
+        response.headers["Cache-Control"] = "max-age=31536000, immutable"  # see rendering._static
+        return response
+
+
 def add_pages(app: FastAPI) -> None:
     # Windows takes these from its registry, where other programs are known to spoil them.
     mimetypes.add_type("text/javascript", ".js")
     mimetypes.add_type("text/css", ".css")
-    app.mount("/static", StaticFiles(directory=STATIC))
+    app.mount("/static", Static(directory=STATIC))
     for module in pkgutil.iter_modules(routes.__path__):
         app.include_router(
             importlib.import_module(f"{routes.__name__}.{module.name}").router,

@@ -7,16 +7,19 @@ from service.review import Verdict, decide
 from service.tables import Job
 from service.watches import change_watch
 
-REVISED_SHARES = (0.08, 0.04, 0.12)
 
-
-def add_history(stage: Stage, building: Building, latest: Job) -> None:
+def add_history(stage: Stage, building: Building, tender: Job) -> None:
     service, member = stage.service, stage.member
-    terms = {"budget": round(float(latest.result["total"]) * 1.05, -4)}
-    change_watch(service, member, stage.watch.id, {"terms": terms, "baseline": latest.id})
-    accepted = [Verdict(type_name=one.name, action="accept") for one in (FACADE, CORRIDOR)]
-    decide(service, member, latest.id, accepted)
-    for share in REVISED_SHARES:
+    for share in (0.08, 0.04):
         building = revise(building, share)
         stage.commit(building)
+    accepted = [Verdict(type_name=one.name, action="accept") for one in (FACADE, CORRIDOR)]
+    decide(service, member, tender.id, accepted)
+    terms = {
+        "budget": int(round(float(tender.result["total"]) * 1.05, -4)),
+        "index_factor": "1.025",
+        "index_note": "Invented for the demo",
+    }
+    change_watch(service, member, stage.watch.id, {"terms": terms, "baseline": tender.id})
+    stage.commit(revise(building, 0.08))
     stage.publish("annex", generate(walls=120, seed=1))  # left for the visitor to set up

@@ -7,6 +7,7 @@ from contextlib import ExitStack
 import httpx
 import pytest
 
+from connector.sandbox.building import generate
 from tests.needs import need
 
 QUIET = [
@@ -57,7 +58,7 @@ def chromium():
     from playwright.sync_api import expect, sync_playwright
 
     path = need(shutil.which("chromium") or shutil.which("chrome"), "Chromium on the PATH")
-    expect.set_options(timeout=90_000)
+    expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=QUIET)
 
@@ -78,7 +79,7 @@ def browse(chromium, wythe):
     def signed_in(user):
         contexts.append(chromium.new_context(base_url=wythe.url))
         page = contexts[-1].new_page()
-        page.set_default_timeout(90_000)
+        page.set_default_timeout(25_000)
         page.on("pageerror", faults.append)
         page.on("request", note_request)
         page.on("console", note_message)
@@ -92,3 +93,13 @@ def browse(chromium, wythe):
     for context in contexts:
         context.close()
     assert not faults
+
+
+@pytest.fixture
+def watched(team, wythe):
+    """The address of a watched model's page, once a generated building has been priced."""
+    rates = wythe.add_rates(team.project)
+    version = team.publish(generate(walls=100))
+    wythe.ok(team.owner, "POST", "watches", json={"url": team.url(), "rates": rates})
+    wythe.settled(team.owner, 1)
+    return f"/projects/{team.project}/models/{version.model_id}"

@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Response, UploadFile
 
 from api.pages.subject import ROUTE, OnModel
+from api.pages.visitors import AsContributor
 from api.shapes import download
 from models.errors import WytheError
 from service import files, handback
@@ -41,13 +42,16 @@ def revit_codes(model: OnModel) -> Response:
 
 @router.post("/coded-ifc")
 def coded_ifc(
-    model: OnModel, file: UploadFile, predicted: Annotated[bool, Form()] = False
+    here: AsContributor,
+    model: OnModel,
+    file: UploadFile,
+    predicted: Annotated[bool, Form()] = False,
 ) -> Response:
-    service, member, estimate_id = model.here.service, model.here.member, model.issued.id
+    service, member, estimate_id = here.service, here.member, model.issued.id
     stored = files.store_file(service, member, file.filename or "", file.file)
     try:
         handback.request_coded_ifc(service, member, estimate_id, stored.id, predicted=predicted)
     except WytheError:
         files.delete_file(service, stored)
         raise
-    return model.here.go(model.link("/handback"))
+    return here.go(model.link("/handback"))

@@ -80,6 +80,7 @@ def walls(
     pages: Paging,
     line: int | None = None,
     overlapping: bool = False,
+    noted: bool = False,
     search: Annotated[str, Query(max_length=200)] = "",
 ) -> Response:
     estimate, query = model.estimate(), model.here.request.query_params
@@ -87,10 +88,13 @@ def walls(
     found = select_walls(
         estimate, line=line, equal=equal, overlapping=overlapping, search=search.strip()
     )
+    if noted:
+        found = found[found.doubts.notna()]
     shown = found.iloc[pages.rows]
     filters = [(column, f"{FILTERS[column]}: {value or 'none'}") for column, value in equal.items()]
     filters += [("line", f"Bill line {line}")] if line else []
     filters += [("overlapping", "Overlapping")] if overlapping else []
+    filters += [("noted", "With a note")] if noted else []
     return model.page(
         "walls.html",
         walls=records(shown.assign(number=shown.index)),

@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Response
 
 from api.pages.colourings import By, colouring
-from api.pages.plan import draw, storeys
+from api.pages.plan import draw, storeys, upright
 from api.pages.subject import ROUTE, OnModel
 
 router = APIRouter(prefix=ROUTE)
@@ -20,6 +20,10 @@ def plan(
     keys, colours = colouring(walls, by)
     estimate_id = model.issued.id
     drawing = draw(
-        walls[on_storey == storey], keys, colours, lambda n: f"walls/{n}?estimate={estimate_id}"
+        walls[on_storey == storey],
+        keys,
+        colours,
+        lambda number: f"walls/{number}?estimate={estimate_id}",
+        upright(walls),
     )
     return model.page("plan.html", drawing=drawing, storeys=names, storey=storey, by=by, wall=wall)

@@ -11,6 +11,7 @@ from api.pages.formats import counted
 from api.pages.paging import Paging
 from api.pages.plan import Drawing, draw, storeys
 from api.pages.subject import ROUTE, OnModel, Subject
+from api.pages.visitors import AsContributor
 from models.classification.decisions import OTHERWISE, SPLITS, Action, Decision
 from models.errors import BadInput, NotFound
 from service import decisions, review
@@ -28,7 +29,7 @@ DONE = {"accept": "Accepted", "correct": "Corrected", "split": "Split", "exclude
 class Choice(BaseModel):
     """A row's own button sends `only`. The buttons above the rows mean those that are ticked."""
 
-    only: Seen | None = None
+    only: list[Seen] = []
     ticked: list[Seen] = []
     code: str = ""
     reason: str = ""
@@ -42,7 +43,7 @@ class Choice(BaseModel):
 
     @property
     def types(self) -> list[tuple[str, int, str | None]]:
-        return [self.only] if self.only else self.ticked
+        return self.only or self.ticked
 
 
 @router.get("/review")
@@ -76,7 +77,9 @@ def queue_page(
 
 
 @router.get("/review/type")
-def type_page(model: OnModel, name: str = "", by: str | None = None) -> Response:
+def type_page(
+    model: OnModel, name: str = "", by: str | None = None, storey: str | None = None
+) -> Response:
     here, opened = model.here, _open(model)
     row = next((row for row in opened.rows if row["type_name"] == name), None)
     if row is None:
@@ -86,7 +89,8 @@ def type_page(model: OnModel, name: str = "", by: str | None = None) -> Response
         rule = {"by": by, "codes": {}}
     walls = opened.walls[opened.walls.type_name == name]
     steps = decisions.history(here.service, here.member, opened.system.name)
-    storey = walls.storey.fillna("").value_counts().index[0]
+    counts = walls.storey.fillna("").value_counts()
+    storey = storey if storey is not None and storey in counts else str(counts.index[0])
     return model.page(
         "review_type.html",
         review=opened,
@@ -95,14 +99,16 @@ def type_page(model: OnModel, name: str = "", by: str | None = None) -> Response
         parts=SPLITS[rule["by"]] or [*filter(None, storeys(walls)), OTHERWISE],
         steps=[step for step in reversed(steps) if step.type_name == name],
         storey=storey,
+        storeys={one: counts[one] for one in storeys(walls)},
+        materials=walls.materials.mode().tolist(),
+        widths=(walls.width_m.min(), walls.width_m.max()),
         drawing=_where_it_stands(opened, name, storey),
         describe=describe,
     )
 
 
 @router.post("/review/undo")
-def undo(model: OnModel, choice: Annotated[Choice, Form()]) -> Response:
-    here = model.here
+def undo(here: AsContributor, model: OnModel, choice: Annotated[Choice, Form()]) -> Response:
     try:
         types = [SeenType(type_name=name, step=step) for name, step, _ in choice.types]
     except ValidationError as invalid:
@@ -112,8 +118,9 @@ def undo(model: OnModel, choice: Annotated[Choice, Form()]) -> Response:
 
 
 @router.post("/review/{action}")
-def decide(model: OnModel, action: Action, choice: Annotated[Choice, Form()]) -> Response:
-    here = model.here
+def decide(
+    here: AsContributor, model: OnModel, action: Action, choice: Annotated[Choice, Form()]
+) -> Response:
     try:
         verdicts = [_verdict(action, choice, *seen) for seen in choice.types]
     except ValidationError as invalid:

@@ -1,7 +1,10 @@
 """Setting a model up with a trial run and a watch, and the watch's settings."""
 
+from collections.abc import Collection
+from pathlib import Path
 from typing import Annotated, Any
 
+import pandas as pd
 from fastapi import APIRouter, Depends, Form, Request, Response
 from starlette.datastructures import FormData, UploadFile
 
@@ -23,7 +26,8 @@ from service.tables import Project, State, Watch
 
 router = APIRouter(prefix=ROUTE)
 
-CHOSEN = (Kind.CODE_LIST, Kind.RATE_BOOK, Kind.CLASSIFIER)
+UPLOADED = (Kind.CODE_LIST, Kind.RATE_BOOK)
+CHOSEN = (*UPLOADED, Kind.CLASSIFIER)
 COSTS = {"always": True, "never": False}
 
 
@@ -46,9 +50,7 @@ def setup_page(model: OnModel, trial: str | None = None) -> Response:
     options, found = _options(here), None
     if job and job.state == State.SUCCEEDED:
         walls = estimates.open_estimate(here.service, here.member, job.id).walls
-        authored = walls.authored_code.dropna()
-        fitting = systems.fitting(walls)
-        found = {"system": fitting, "coded": int(authored.map(fitting.read).notna().sum())}
+        found = _fitting(walls)
         if not choices.system and job.result["system"] in systems.NAMES:
             choices.system = job.result["system"]  # so that the watch keeps what the trial showed
     return model.page("setup.html", job=job, choices=choices, options=options, found=found)
@@ -58,7 +60,10 @@ def setup_page(model: OnModel, trial: str | None = None) -> Response:
 def trial_run(model: OnModel, form: Fields) -> Response:
     here = model.here
     address = Address(here.member.project_id, model.id)
-    job = request_enrichment(here.service, here.member, address, _chosen(here, form), dry_run=True)
+    watched, _ = watches.list_watches(here.service, [here.member.project_id])
+    taken = {watch.choices[kind] or "" for watch in watched for kind in UPLOADED}
+    chosen = _chosen(here, form, taken)
+    job = request_enrichment(here.service, here.member, address, chosen, dry_run=True)
     return here.go(model.link("/setup", trial=job.id))
 
 
@@ -97,17 +102,13 @@ def change_settings(model: OnModel, form: Fields) -> Response:
         "terms": read_terms(form).model_dump(mode="json"),
         "publish_costs": COSTS.get(str(form.get("publish_costs"))),
     }
-    changed = watches.change_watch(
-        here.service, here.member, watch.id, changes | _chosen(here, form)
-    )
-    if changed.choices == watch.choices:
-        return here.go(model.link("/settings"), "Saved. No setting was different.")
-    return here.go(model.link(), "Saved. The latest version is worked out again.")
+    watches.change_watch(here.service, here.member, watch.id, changes | _chosen(here, form))
+    return here.go(model.link(), "Saved. If anything is different, a new estimate follows.")
 
 
 @router.post("/baseline")
 def pin_baseline(model: OnModel, baseline: Annotated[str, Form(max_length=64)] = "") -> Response:
-    here = model.here
+    here = _manager(model)
     watches.change_watch(
         here.service, here.member, _watch(model).id, {"baseline": baseline or None}
     )
@@ -129,6 +130,14 @@ def stop_watch(model: OnModel) -> Response:
     here = model.here
     watches.stop_watch(here.service, here.member, _watch(model).id)
     return here.go(here.base, f"Wythe no longer watches {model.name}. Its estimates are kept.")
+
+
+def _fitting(walls: pd.DataFrame) -> dict[str, Any]:
+    """The system to propose, and how many walls have a code of it, if only in their type's name."""
+    system = systems.fitting(walls)
+    readable = [text for text in walls.authored_code.dropna().unique() if system.read(text)]
+    in_name = walls.type_name.isin(list(systems.leading_codes(walls, system)))
+    return {"system": system, "coded": int((walls.authored_code.isin(readable) | in_name).sum())}
 
 
 def _watch(model: Subject) -> Watch:
@@ -154,25 +163,29 @@ def _options(here: InProject) -> dict[str, list[tuple[str, str]]]:
     return options | {"system": built_in + options["system"]}
 
 
-def _chosen(here: InProject, form: FormData) -> dict[str, Any]:
+def _chosen(here: InProject, form: FormData, taken: Collection[str] = ()) -> dict[str, Any]:
     """A file that comes with the form is imported, and takes the place of the name beside it."""
     here.member.require(Role.CONTRIBUTOR, "set a model up")
     names = {kind.value: str(form.get(kind, "")) for kind in CHOSEN}
     chosen = {key: registry.check_name(name) if name else None for key, name in names.items()}
-    for kind in (Kind.CODE_LIST, Kind.RATE_BOOK):
+    for kind in UPLOADED:
         upload = form.get(f"{kind}_file")
         if isinstance(upload, UploadFile) and upload.filename:
-            chosen[kind] = _import(here, kind, upload)
+            chosen[kind] = _import(here, kind, upload, taken)
     return chosen
 
 
-def _import(here: InProject, kind: Kind, upload: UploadFile) -> str:
+def _import(here: InProject, kind: Kind, upload: UploadFile, taken: Collection[str]) -> str:
     service, member = here.service, here.member
     file = files.store_file(service, member, upload.filename or "", upload.file)
+    name = Path(file.name).stem[:70]
+    # A new version under a name that a watch uses would be published, which no trial may cause.
+    while any(used.startswith(name) for used in taken):
+        name += " (trial)"
     try:
         if kind is Kind.RATE_BOOK:
-            return import_upload(service, member, file.id).name
+            return import_upload(service, member, file.id, name).name
         with files.on_disk(service, file) as path:
-            return import_code_list(service, member, path).name
+            return import_code_list(service, member, path, name).name
     finally:
         files.delete_file(service, file)

@@ -13,7 +13,7 @@ from api.pages import cookies
 from api.pages.cookies import CHALLENGE, SESSION
 from api.pages.rendering import redirect, render
 from connector.speckle.sign_in import Grant, consent_url, redeem
-from models.errors import BadInput, NotFound, NotSignedIn
+from models.errors import BadInput, Forbidden, NotFound, NotSignedIn
 from service import sessions
 from service.runtime import Service
 
@@ -43,7 +43,7 @@ def sign_in_with_token(
         raise BadInput(
             "Speckle does not accept that token. It may be mistyped or revoked."
         ) from None
-    return admit(request, service, Grant(token.strip()), next)
+    return _admit(request, service, Grant(token.strip()), next)
 
 
 @router.get("/sign-in/speckle")
@@ -60,7 +60,9 @@ def ask_speckle(request: Request, service: TheService, next: str = "/") -> Respo
 
 
 @router.get("/auth/callback")
-def back_from_speckle(request: Request, service: TheService, access_code: str = "") -> Response:
+def back_from_speckle(
+    request: Request, service: TheService, door: TheDoor, access_code: str = ""
+) -> Response:
     challenge, _, kept = cookies.read_cookie(request, CHALLENGE).partition(".")
     app, wanted = _app(service), unquote(kept)
     try:
@@ -69,8 +71,9 @@ def back_from_speckle(request: Request, service: TheService, access_code: str = 
         if not (app and challenge):
             raise NotSignedIn("That sign-in took too long or began in another browser. Try again.")
         grant = redeem(service.speckle, *app, access_code, challenge)
-        response = admit(request, service, grant, wanted)
-    except NotSignedIn as refusal:
+        door.person(grant.token)  # tells at once of an app that lacks a scope
+        response = _admit(request, service, grant, wanted)
+    except (NotSignedIn, Forbidden) as refusal:
         response = _page(request, service, wanted, str(refusal))
     cookies.clear_cookie(request, response, CHALLENGE)
     return response
@@ -84,7 +87,7 @@ def sign_out(request: Request, service: TheService) -> Response:
     return response
 
 
-def admit(request: Request, service: Service, grant: Grant, wanted: str) -> Response:
+def _admit(request: Request, service: Service, grant: Grant, wanted: str) -> Response:
     """Always under a new key, so that a key planted before sign-in is worth nothing."""
     sessions.close_session(service, cookies.read_cookie(request, SESSION))
     key = sessions.open_session(service, grant)

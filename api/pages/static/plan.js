@@ -49,6 +49,10 @@ function enliven(figure) {
     const factor = Number(button.dataset.zoom);
     button.addEventListener("click", () => (factor ? zoom(factor) : svg.setAttribute("viewBox", whole)));
   }
+  for (const button of figure.querySelectorAll("button[data-layer]")) {
+    const layer = [...svg.children].find((group) => group.dataset.layer === button.dataset.layer);
+    button.addEventListener("click", () => (button.ariaPressed = String(!layer.toggleAttribute("hidden"))));
+  }
   svg.addEventListener("wheel", (event) => {
     if (!event.ctrlKey && !event.metaKey) return;
     event.preventDefault();

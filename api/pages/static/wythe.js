@@ -66,8 +66,10 @@ async function refresh() {
   const parts = document.querySelectorAll("[data-live]");
   if (!parts.length) return;
   const reply = document.hidden ? null : await fetch(location.href, { headers: FROM_SCRIPT }).catch(() => null);
-  if (reply?.ok) {
-    const page = new DOMParser().parseFromString(await reply.text(), "text/html");
+  const html = await reply?.text().catch(() => null);
+  // A reload would cut off a form that is on its way.
+  if (html && reply.status < 500 && !document.querySelector("form[aria-busy]")) {
+    const page = new DOMParser().parseFromString(html, "text/html");
     for (const part of parts) {
       const fresh = page.getElementById(part.id);
       if (!fresh?.hasAttribute("data-live")) return location.reload();
