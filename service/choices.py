@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat
 from sqlalchemy import func, select
 
 from models.classification import systems
@@ -17,6 +17,8 @@ from service.tables import Asset, StoredDecision
 ABBREVIATIONS = "office"
 
 Name = Annotated[str, Field(max_length=registry.LONGEST_NAME, pattern=r"^[^\x00]*$")]
+_Text = Annotated[str, Field(max_length=500, pattern=r"^[^\x00]*$")]
+Values = Annotated[dict[_Text, FiniteFloat | _Text], Field(max_length=300)]
 
 
 class Choices(BaseModel):
@@ -32,6 +34,15 @@ class Choices(BaseModel):
     )
     rates: Name | None = Field(default=None, description="A rate book of the project.")
     classifier: Name | None = Field(default=None, description="A classifier of the project.")
+    forecaster: Name | None = Field(default=None, description="A forecaster of the project.")
+    forecast_inputs: Values = Field(
+        default={},
+        description="What the forecaster needs that the model does not say, by column name.",
+        examples=[{"Duration": 14}],
+    )
+    forecast_on_index: bool = Field(
+        default=False, description="Whether to forecast from an estimate with an index factor."
+    )
     terms: Terms = Terms()
     baseline: Name | None = Field(default=None, description="The estimate to measure against.")
     publish_costs: bool | None = Field(
@@ -58,6 +69,8 @@ class Configuration(BaseModel):
     terms: Terms
     baseline: str | None
     costs_published: bool
+    forecast_inputs: Values = {}
+    forecast_on_index: bool = False
 
 
 def configure(
@@ -76,6 +89,8 @@ def configure(
         decisions=count_decisions(service, project_id),
         terms=choices.terms,
         baseline=choices.baseline,
+        forecast_inputs=choices.forecast_inputs,
+        forecast_on_index=choices.forecast_on_index,
         costs_published=not is_public if choices.publish_costs is None else choices.publish_costs,
     )
 
@@ -98,6 +113,7 @@ def _assets(
         Kind.CODE_LIST: None if _builtin(choices.system) else choices.system,
         Kind.RATE_BOOK: choices.rates,
         Kind.CLASSIFIER: choices.classifier,
+        Kind.FORECASTER: choices.forecaster,
         Kind.ABBREVIATIONS: ABBREVIATIONS,
     }
     assets = {}

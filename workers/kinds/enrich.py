@@ -13,6 +13,7 @@ from service.choices import Configuration
 from service.coding import code_system, code_walls, price_walls, wants_openings
 from service.enrichments import TARGET_PREFIX, configuration_of, find_version, last_published
 from service.estimates import load_estimate
+from service.outturns import expected_outturn
 from service.runtime import Service
 from service.tables import StoredEstimate
 from workers import reports
@@ -49,6 +50,7 @@ def run(service: Service, job: RunningJob) -> dict[str, Any]:
         result = reports.job_result(
             estimate, source.notes, change, compare(baseline, estimate) if baseline else None
         )
+        result["forecast"] = expected_outturn(service, configuration, estimate)
         stored = _stored(job, model, configuration, estimate)
         if job.row.request.get("dry_run"):
             with job.transaction() as session:

@@ -1,0 +1,1 @@
+"""Forecasts of actual cost, learnt from finished projects."""
