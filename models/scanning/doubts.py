@@ -10,6 +10,7 @@ from models.scanning.cloud import UNITS, Cloud, Floats
 from models.scanning.surfaces import Surfaces
 
 _LEANING_DEG = 0.7
+_STOREY_M = 4.5
 _HALL_M = 6.5  # or a room of 2 m, in feet
 _ROUGH_M = 0.015
 _GIVE_UNIT = f"give its unit, one of {', '.join(UNITS)} (--unit)"
@@ -32,7 +33,8 @@ def check_upright(cloud: Cloud, normals: Floats) -> None:
     # Photogrammetry and phones often have Y up, and the floor would pass for a wall.
     _, facing_y, facing_z = (np.abs(normals) > 0.95).sum(axis=0)
     x, y, z = _size(cloud)
-    if not cloud.unit_is_stated and facing_y > 1.3 * facing_z and 2 < y < min(x, z):
+    is_low = 2 < y < min(x, z) * (1 if y < _STOREY_M else 0.6)
+    if not cloud.unit_is_stated and facing_y > 1.3 * facing_z and is_low:
         raise BadInput(
             "The cloud seems to lie on its side, with Y pointing up. Export it with Z up. "
             f"If Z is up, {_GIVE_UNIT} to have it read as it is."
