@@ -97,6 +97,16 @@ def compare_versions(
     return {"name": name, "numbers": list(numbers), **result}
 
 
+def start_preview(
+    service: Service, member: Member, name: str, number: int, sources: Sources
+) -> Job:
+    """`preview_promotion` as a job, for a page that must not wait for it."""
+    get_classifier(service, member, name, number)
+    check_sources(service, member, sources)
+    request = {"name": name, "number": number, "sources": sources.model_dump()}
+    return queue_job(service, member, "preview_promotion", request)
+
+
 def preview_promotion(
     service: Service, member: Member, name: str, number: int, sources: Sources
 ) -> dict[str, Any]:

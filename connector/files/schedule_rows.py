@@ -7,10 +7,10 @@ from connector.files.schedule_columns import QUANTITIES
 from connector.files.schedule_sizes import POWERS
 from connector.files.tables import total_rows
 
-_COUNTED = r".*\S: [0-9]+"  # Revit's footer, such as `Level 1: 12`
+_COUNTED = r".*[^ ]: [0-9]+"  # Revit's footer, such as `Level 1: 12`
 _MEASURE = r"""[-+.,0-9]*[0-9]\s*(?:$|[^:\s]{1,4}$|['"])"""
 _NAMES = ("type_name", "family_and_type", "name")
-_ALL = r"^(?:all|alle|tous|todos)\b"
+_ALL = r"^(?:all|alle|tous|todos)(?: |$)"
 _STOREY = (
     r"^(?:(?:level|storey|floor|plan|etage|ebene|niveau|nivel) ?[-0-9]+|stue|kælder|[eou]g"
     r"|.*(?:floor|geschoss|verdieping|grond|\. ?sal|\. ?og|étage))$"

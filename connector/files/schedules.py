@@ -98,7 +98,7 @@ def _described(table: pd.DataFrame, columns: dict[str, str]) -> pd.DataFrame:
         return cells.map({cell: words.get(fold(cell)) for cell in cells.dropna().unique()})
 
     both = text("family_and_type")
-    in_both = both.str.replace(r"^[^:]*:\s*", "", regex=True)
+    in_both = both.str.replace(r"^[^:]*: *", "", regex=True)
     plain = ("storey", "materials", "layer_thicknesses_m", "authored_code")
     fields = pd.DataFrame({field: text(field) for field in plain})
     # The walls of an exported estimate have one column for codes of every origin.
@@ -108,7 +108,7 @@ def _described(table: pd.DataFrame, columns: dict[str, str]) -> pd.DataFrame:
     # Exports from IFC viewers call the entity its type.
     types = text("type_name").mask(text("type_name").str.match("(?i)ifc(?:curtain)?wall"))
     fields["type_name"] = types.fillna(in_both).fillna(text("name"))
-    family = both.where(in_both != both).str.replace(r"\s*:.*", "", regex=True)
+    family = both.where(in_both != both).str.replace(r" *:.*", "", regex=True)
     fields["family"] = text("family").fillna(family)
     fields["function"] = meaning("function", _FUNCTIONS).replace("core_shaft", "core shaft")
     for flag in ("is_external", "load_bearing", "is_curtain"):

@@ -85,12 +85,13 @@ def total_rows(table: pd.DataFrame) -> pd.Series:
     first = pd.Series("", index=table.index, dtype="str")
     for column in reversed(table.columns[:6]):
         first = table[column].where(table[column] != "", first)
+    first = first[first.str.contains(_TOTAL, case=False)]  # the patterns below are slow
     plain = first.str.fullmatch(rf"{_TOTAL}[\s:.()0-9]*", case=False)
     worded = first.str.contains(rf"^{_TOTAL}\b|\s{_TOTAL}:?$", case=False)
     if worded.any():
         filled = (table != "").sum(axis=1)
-        worded &= filled < filled.median()
-    return plain | worded
+        worded &= filled[first.index] < filled.median()
+    return (plain | worded).reindex(table.index, fill_value=False)
 
 
 def write_table(
@@ -236,7 +237,8 @@ def _decimal_mark(sample: pd.DataFrame, separator: str | None) -> str | None:
 
 def _guarded(cells: pd.Series) -> pd.Series:
     cells = cells.astype("str").fillna("")
-    suspects = cells[cells.str.match(r"\s*[-+=@]") & ~cells.str.fullmatch(_SIGNED_NUMBER)].unique()
+    signed = cells.str.lstrip().str.startswith(("-", "+", "=", "@"))
+    suspects = cells[signed & ~cells.str.fullmatch(_SIGNED_NUMBER)].unique()
     formulas = [text for text in suspects if re.match(_FORMULA, text, re.DOTALL)]
     return cells.mask(cells.isin(formulas), "'" + cells) if formulas else cells
 
