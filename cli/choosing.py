@@ -34,6 +34,7 @@ def bring(
     rates: Path | None,
     classifier: str | None,
     promote: bool,
+    forecaster: str | None = None,
 ) -> tuple[dict[str, str], dict[str, str]]:
     """Store what the options name in the project. Gives names, and ids of versions, by kind."""
     names: dict[str, str] = {Kind.CODE_LIST.value: system} if system else {}
@@ -42,22 +43,22 @@ def bring(
         assets.append(import_code_list(service, member, Path(system), promote=promote))
     if rates:
         assets.append(import_rate_book(service, member, rates, promote=promote))
-    if classifier:
-        assets.append(_attach_classifier(service, member, classifier, promote=promote))
+    for kind, name in ((Kind.CLASSIFIER, classifier), (Kind.FORECASTER, forecaster)):
+        if name:
+            assets.append(_attach(service, member, kind, name, promote=promote))
     names |= {str(asset.kind): asset.name for asset in assets}
     return names, {str(asset.kind): asset.id for asset in assets}
 
 
-def _attach_classifier(service: Service, member: Member, name: str, *, promote: bool) -> Asset:
+def _attach(service: Service, member: Member, kind: Kind, name: str, *, promote: bool) -> Asset:
     """The project's own, unless the installation has put one of that name in use since."""
     found = []
     for owner in (member, operator()):
         with suppress(NotFound):
-            found.append(registry.get_version(service, owner, Kind.CLASSIFIER, name))
+            found.append(registry.get_version(service, owner, kind, name))
     if not found:
-        raise NotFound(f"There is no classifier named '{name}'. See `wythe classifiers list`.")
+        group = "forecast" if kind is Kind.FORECASTER else "classifiers"
+        raise NotFound(f"There is no {kind.noun} named '{name}'. See `wythe {group} list`.")
     newest = max(found, key=lambda asset: asset.promoted_at or asset.created_at)
     content = registry.read_content(service, newest.id)
-    return registry.add_version(
-        service, member, Kind.CLASSIFIER, name, content, newest.facts, promote=promote
-    )
+    return registry.add_version(service, member, kind, name, content, newest.facts, promote=promote)

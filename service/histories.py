@@ -71,6 +71,11 @@ def load_history(service: Service, member: Member, name: str) -> History:
     return History.from_bytes(registry.read_content(service, asset.id))
 
 
+def file_columns(service: Service, member: Member, file_id: str) -> list[str]:
+    with on_disk(service, get_file(service, member, file_id)) as path:
+        return list(reading.read_projects(path, ()).columns)
+
+
 def preview_history(service: Service, member: Member, source: HistorySource) -> dict[str, Any]:
     member.require(Role.CONTRIBUTOR, "read a history")
     return about(open_history(service, member, source))

@@ -3,6 +3,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from cli.forecasting import Forecaster, ForecastInputs, OnIndex, forecast_choices
 from cli.options import AsJson, Classifier, Rates, System, Url
 from cli.output import follow, note, print_json, say
 from cli.terms import TermsFile, chosen_terms
@@ -29,6 +30,9 @@ def watch(
     system: System = None,
     rates: Rates = None,
     classifier: Classifier = None,
+    forecaster: Forecaster = None,
+    forecast_input: ForecastInputs = None,
+    forecast_on_index: OnIndex = None,
     terms: TermsFile = None,
     publish_costs: PublishCosts = None,
     as_json: AsJson = False,
@@ -42,9 +46,16 @@ def watch(
     with Service() as service:
         member, address = open_model(service, url)
         names, _ = bring(
-            service, member, system=system, rates=rates, classifier=classifier, promote=True
+            service,
+            member,
+            system=system,
+            rates=rates,
+            classifier=classifier,
+            forecaster=forecaster,
+            promote=True,
         )
         changes = names | _given(terms, publish_costs)
+        changes |= forecast_choices(forecast_input, forecast_on_index)
         started = start_watch(service, member, address.model_id, changes)
         is_served = is_alive(service, SCHEDULER)
     watch, reason = started.watch, started.polls_because
@@ -83,6 +94,9 @@ def enrich(
     system: System = None,
     rates: Rates = None,
     classifier: Classifier = None,
+    forecaster: Forecaster = None,
+    forecast_input: ForecastInputs = None,
+    forecast_on_index: OnIndex = None,
     terms: TermsFile = None,
     publish_costs: PublishCosts = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Publish nothing.")] = False,
@@ -96,10 +110,17 @@ def enrich(
     with Service() as service:
         member, address = open_model(service, url)
         names, pinned = bring(
-            service, member, system=system, rates=rates, classifier=classifier, promote=False
+            service,
+            member,
+            system=system,
+            rates=rates,
+            classifier=classifier,
+            forecaster=forecaster,
+            promote=False,
         )
         changes = {kind: name for kind, name in names.items() if kind not in pinned}
         changes |= _given(terms, publish_costs)
+        changes |= forecast_choices(forecast_input, forecast_on_index)
         job = request_enrichment(service, member, address, changes, pinned=pinned, dry_run=dry_run)
         job = follow(service, job)
     if as_json:
@@ -128,6 +149,8 @@ def _tell(job: "Job", server: str) -> None:
     say(f"{result['headline']}, coded in {result['system']}.")
     if result["change"]:
         say(f"Since the last result: {result['change']}")
+    if forecast := result.get("forecast"):
+        say(" ".join([forecast["headline"], *forecast["flags"]]))
     for warning in result["warnings"]:
         say(f"Note: {warning}")
     if not job.version_id:

@@ -187,7 +187,8 @@ def _project_names(table: pd.DataFrame, column: str) -> pd.Series:
 def _duration(values: dict[str, pd.Series], roles: Roles, years: pd.Series) -> str:
     """The column that says what the dates say, under whatever name. Failing that, a new one."""
     for name, cells in values.items():
-        if name not in roles.names and not is_category(cells) and follows(cells, years):
+        is_free = name not in roles.names and not is_category(cells)
+        if is_free and follows(cells, years) and cells.corr(years) > 0:
             return name
     values[MONTHS_ON_SITE] = (12 * years).round(2)
     return MONTHS_ON_SITE

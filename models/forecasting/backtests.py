@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from models.forecasting.linear import FEWEST_FOR_A_TEST
 from models.forecasting.methods import Method, Task
 from models.forecasting.scores import LEVELS, Points, Scores, hold_out, log_errors, score
 from models.forecasting.selection import select
+from models.progress import Progress
 
 FEWEST_FINISHED = 10
 YEARS = 10
@@ -65,9 +67,12 @@ def rolling_splits(history: History, first_year: int | None) -> list[Split]:
 
 
 def back_test(
-    task: Task, splits: Sequence[Split], wanted: Method | None, tick: Callable[[], None]
+    task: Task, splits: Sequence[Split], wanted: Method | None, progress: Progress
 ) -> tuple[BackTest, Points]:
-    outcomes = [_outcome(task, split, wanted, tick) for split in splits]
+    outcomes = [
+        _outcome(task, split, wanted, partial(progress, "back-testing", number / len(splits)))
+        for number, split in enumerate(splits)
+    ]
     actual, predicted = _pooled(outcomes)
     methods = {
         method: score(actual, np.concatenate([one.predicted[method] for one in outcomes]))

@@ -58,6 +58,7 @@ class Variant(BaseModel):
     margins: dict[int, float]
     tested: Scores | None
     points: Points
+    caution: str | None  # said beside every forecast
 
 
 class Forecaster(BaseModel):
@@ -71,9 +72,9 @@ class Forecaster(BaseModel):
     def inputs(self) -> list[Input]:
         """What to ask of a new project."""
         used = {one.name for variant in self.variants for one in variant.fit.inputs}
-        needed = {one.name for one in self.variants[-1].fit.inputs if not one.optional}
+        optional = {self.roles.duration, *(one.name for one in self.known if one.optional)}
         return [
-            one.model_copy(update={"optional": one.name not in needed})
+            one.model_copy(update={"optional": one.name in optional})
             for one in self.known
             if one.name in used
         ]
@@ -130,6 +131,8 @@ class Forecaster(BaseModel):
             one.name == self.roles.duration for one in variant.fit.inputs
         ):
             flags.append("The interval assumes that the project takes as long as planned.")
+        if variant.caution:
+            flags.append(variant.caution)
         if 90 not in variant.margins:
             flags.append("A 90% interval needs at least 9 past projects.")
         return flags

@@ -1,6 +1,7 @@
 """Least squares on the actual cost, with the coefficients and the doubts about them."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,8 @@ MAX_TERMS = 1000
 # An input is collinear when the others explain four fifths of it.
 _COLLINEAR_VIF = 5
 _NAMED = 8
+
+Solver = Literal["exact", "paper"]
 
 
 class Coefficient(BaseModel):
@@ -44,7 +47,19 @@ def least_squares(terms: Floats, target: Floats) -> tuple[float, Floats]:
     return float(target.mean() - centre @ weights), weights
 
 
-def regress(history: History, names: Sequence[str], seed: int) -> Regression:
+def _as_in_the_paper(terms: Floats, target: Floats) -> tuple[float, Floats]:
+    """scikit-learn keeps mostly empty terms sparse, and then stops just short of the optimum."""
+    from scipy.sparse import csr_matrix
+    from sklearn.linear_model import LinearRegression
+
+    is_sparse = np.count_nonzero(terms) < 0.3 * terms.size
+    line = LinearRegression().fit(csr_matrix(terms) if is_sparse else terms, target)
+    return float(line.intercept_), line.coef_
+
+
+def regress(
+    history: History, names: Sequence[str], seed: int, solver: Solver = "exact"
+) -> Regression:
     table, target = history.table, history.roles.actual
     training, test = table, None
     if len(table) >= FEWEST_FOR_A_TEST:
@@ -52,7 +67,8 @@ def regress(history: History, names: Sequence[str], seed: int) -> Regression:
     inputs = describe(training, names)
     terms = [term for one in inputs for term in one.terms]
     _check_terms(len(terms), len(training))
-    intercept, weights = least_squares(encode(training, inputs), training[target].to_numpy())
+    solve = _as_in_the_paper if solver == "paper" else least_squares
+    intercept, weights = solve(encode(training, inputs), training[target].to_numpy())
 
     def outcomes(rows: pd.DataFrame) -> tuple[Floats, Floats]:
         return rows[target].to_numpy(), intercept + encode(rows, inputs) @ weights

@@ -6,8 +6,6 @@ import numpy as np
 
 from models.forecasting.scores import Points
 
-FORMATS = ("png", "svg", "pdf")
-
 
 def draw(points: Points, target: str, file_format: str = "png") -> bytes:
     from matplotlib.figure import Figure

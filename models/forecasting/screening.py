@@ -1,4 +1,4 @@
-"""Which columns may be inputs: not those known only at the end, nor those that give the cost away."""
+"""Which columns may be inputs: none that is known only at the end, or gives the cost away."""
 
 import re
 from collections.abc import Sequence

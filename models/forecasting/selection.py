@@ -25,7 +25,7 @@ class Selection:
 def select(
     task: Task, table: pd.DataFrame, wanted: Method | None, tick: Callable[[], None]
 ) -> Selection:
-    """`wanted` overrules the choice wherever it can be tried. `tick` may raise to stop."""
+    """`wanted` overrules the choice, with the uplift standing in. `tick` may raise to stop."""
     methods = [method for method in Method if not obstacle(method, task, table)]
     folds = np.random.default_rng(task.seed).permutation(len(table)) % FOLDS
     predicted = {method: np.empty(len(table)) for method in methods}
@@ -36,7 +36,10 @@ def select(
             predicted[method][folds == fold] = fit(method, task, training).predict(held)
     actual = table[task.actual].to_numpy()
     errors = {method: log_errors(actual, predicted[method]) for method in methods}
-    chosen = wanted if wanted and wanted in methods else simplest_good_one(errors)
+    if wanted is None:
+        chosen = simplest_good_one(errors)
+    else:
+        chosen = wanted if wanted in methods else Method.UPLIFT
     fits = {method: fit(method, task, table) for method in methods}
     return Selection(chosen, fits, predicted, conformal_margins(errors[chosen]))
 

@@ -1,6 +1,5 @@
 """From a history to a forecaster, with the evidence for it."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Annotated
@@ -10,15 +9,15 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from models.errors import BadInput
 from models.forecasting import backtests
-from models.forecasting.backtests import BackTest, Split, back_test
-from models.forecasting.forecaster import Forecaster, Variant
+from models.forecasting.backtests import BackTest, back_test
+from models.forecasting.forecaster import Forecaster, Variant, money
 from models.forecasting.history import History, Roles
 from models.forecasting.inputs import Input, describe
-from models.forecasting.linear import Regression, listed, regress
-from models.forecasting.methods import FORMULAS, TITLES, Method, Task, obstacle
+from models.forecasting.linear import Regression, Solver, listed, regress
+from models.forecasting.methods import FORMULAS, REGRESSIONS, TITLES, Method, Task, obstacle
 from models.forecasting.scores import Points, log_errors
 from models.forecasting.screening import choose_inputs, is_named_as_planned
-from models.forecasting.selection import SHORT_HISTORY, select
+from models.forecasting.selection import SHORT_HISTORY, Selection, select
 from models.progress import Progress, unreported
 
 FEWEST_PROJECTS = 5
@@ -26,7 +25,7 @@ FEWEST_PROJECTS = 5
 ColumnName = Annotated[str, Field(max_length=500, pattern=r"^[^\x00]*$")]
 
 
-class RegressionRecipe(BaseModel):
+class _Recipe(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     inputs: list[ColumnName] = Field(
@@ -35,7 +34,13 @@ class RegressionRecipe(BaseModel):
     seed: int = Field(default=42, ge=0, lt=2**32, description="Of the split, folds and trees.")
 
 
-class Recipe(RegressionRecipe):
+class RegressionRecipe(_Recipe):
+    solver: Solver = Field(
+        default="exact", description="`paper` is scikit-learn's, which iterates on categories."
+    )
+
+
+class Recipe(_Recipe):
     method: Method | None = Field(default=None, description="Left out, cross-validation chooses.")
     rolling_from: int | None = Field(
         default=None,
@@ -86,7 +91,7 @@ def run_regression(history: History, recipe: RegressionRecipe) -> Regression:
     if roles.duration in inputs and _duration_is_hindsight(roles):
         warnings.append(f'"{roles.duration}" is the actual duration, known only afterwards.')
     warnings += [f'"{name}" was left out: {why}.' for name, why in left_out.items()]
-    regression = regress(history, inputs, recipe.seed)
+    regression = regress(history, inputs, recipe.seed, recipe.solver)
     regression.warnings += warnings + history.notes
     return regression
 
@@ -123,7 +128,8 @@ def train(
         known=describe(history.table, task.columns(Method.FOREST), task.start),
         variants=variants,
     )
-    lines = [m for m in (Method.LINEAR, Method.MULTIPLE) if not obstacle(m, task, history.table)]
+    lines = [method for method in REGRESSIONS if not obstacle(method, task, history.table)]
+    cautions = [variant.caution for variant in variants if variant.caution]
     report = Report(
         projects=len(history),
         currency=history.currency,
@@ -133,7 +139,7 @@ def train(
         left_out=left_out,
         evaluations=evaluations,
         regressions=[regress(history, task.columns(method), task.seed) for method in lines],
-        notes=[*history.notes, *warnings, *_notes(history, task, evaluations[0])],
+        notes=[*history.notes, *warnings, *_notes(history, task, evaluations[0]), *cautions],
     )
     return forecaster, report
 
@@ -155,6 +161,10 @@ def _part(progress: Progress, number: int, parts: int) -> Progress:
     return lambda stage, share: progress(stage, (number + share) / parts)
 
 
+def _after(progress: Progress, done: float) -> Progress:
+    return lambda stage, share: progress(stage, done + share * (1 - done))
+
+
 def _duration_is_hindsight(roles: Roles) -> bool:
     return roles.duration is not None and not is_named_as_planned(roles.duration)
 
@@ -164,38 +174,57 @@ def _evaluate(
 ) -> tuple[Variant, Evaluation]:
     table = history.table
     selection = select(task, table, recipe.method, partial(progress, "cross-validating", 0))
-    actual, fit = table[task.actual].to_numpy(), selection.fits[selection.method]
-
-    def tested(splits: list[Split], tick: Callable[[], None]) -> tuple[BackTest, Points] | None:
-        return back_test(task, splits, recipe.method, tick) if splits else None
-
-    split = tested(backtests.random_split(history, task.seed), partial(progress, "testing", 0.15))
-    years = backtests.rolling_splits(history, recipe.rolling_from)
-    rolling = tested(years, partial(progress, "back-testing", 0.3))
-    errors = {
-        method: round(100 * float(log_errors(actual, predicted).mean()), 2)
-        for method, predicted in selection.predicted.items()
-    }
+    fit, folds = selection.fits[selection.method], selection.predicted[selection.method]
+    points = Points(
+        title="Cross-validation", actual=list(table[task.actual]), predicted=list(folds)
+    )
+    split = rolling = None
+    if splits := backtests.random_split(history, task.seed):
+        split, points = back_test(task, splits, recipe.method, _part(progress, 1, 10))
+    if splits := backtests.rolling_splits(history, recipe.rolling_from):
+        rolling, points = back_test(task, splits, recipe.method, _after(progress, 0.2))
     evaluation = Evaluation(
         with_duration=task.duration is not None,
         method=fit.method,
         title=TITLES[fit.method],
         formula=fit.explain(),
         margins={at: round(100 * np.expm1(margin), 1) for at, margin in selection.margins.items()},
-        candidates=[
-            Candidate(
-                method=m, title=TITLES[m], error=errors.get(m), not_tried=obstacle(m, task, table)
-            )
-            for m in Method
-        ],
-        split=split[0] if split else None,
-        rolling=rolling[0] if rolling else None,
+        candidates=[_candidate(method, task, history, selection) for method in Method],
+        split=split,
+        rolling=rolling,
     )
-    folds = selection.predicted[fit.method].tolist()
-    points = Points(title="Cross-validation", actual=actual.tolist(), predicted=folds)
-    best, points = rolling or split or (None, points)
-    scores = best.scores if best else None
-    return Variant(fit=fit, margins=selection.margins, tested=scores, points=points), evaluation
+    sternest = rolling or split
+    variant = Variant(
+        fit=fit,
+        margins=selection.margins,
+        tested=sternest.scores if sternest else None,
+        points=points,
+        caution=_caution(evaluation),
+    )
+    return variant, evaluation
+
+
+def _candidate(method: Method, task: Task, history: History, selection: Selection) -> Candidate:
+    error = None
+    if method in selection.predicted:
+        errors = log_errors(history.table[task.actual].to_numpy(), selection.predicted[method])
+        error = round(100 * float(errors.mean()), 2)
+    not_tried = obstacle(method, task, history.table)
+    return Candidate(method=method, title=TITLES[method], error=error, not_tried=not_tried)
+
+
+def _caution(evaluation: Evaluation) -> str | None:
+    """The test must not choose, or it would be no test. It can still advise."""
+    rolling = evaluation.rolling
+    if rolling is None or evaluation.method in FORMULAS:
+        return None
+    mae, best = min((rolling.methods[one].mae, one) for one in FORMULAS if one in rolling.methods)
+    if mae >= rolling.scores.mae:
+        return None
+    return (
+        f"{'With' if evaluation.with_duration else 'Without'} a duration, {TITLES[best]} did "
+        f"better in the rolling back-test (MAE {money(mae)} against {money(rolling.scores.mae)})."
+    )
 
 
 def _notes(history: History, task: Task, evaluation: Evaluation) -> list[str]:
@@ -209,12 +238,7 @@ def _notes(history: History, task: Task, evaluation: Evaluation) -> list[str]:
         notes.append(f"Check that these are known when a project starts: {listed(task.others)}.")
     if len(history) < SHORT_HISTORY:
         notes.append(f"With under {SHORT_HISTORY} projects, intervals tend to be too narrow.")
-    if rolling := evaluation.rolling:
-        formulas = [method for method in FORMULAS if method in rolling.methods]
-        best = min(formulas, key=lambda method: rolling.methods[method].mae)
-        if evaluation.method not in FORMULAS and rolling.methods[best].mae < rolling.scores.mae:
-            notes.append(f"In the rolling back-test {TITLES[best]} did better. Consider using it.")
-    else:
+    if evaluation.rolling is None:
         notes.append(
             "There is no rolling back-test. It needs start and finish dates, and "
             f"{backtests.FEWEST_FINISHED} projects finished before a year in which another "
