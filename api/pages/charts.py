@@ -44,7 +44,7 @@ def trend(history: Sequence[Issued], shown: Issued) -> Trend | None:
     ]
     if len(known) < 2:
         return None
-    ticks = _ticks(min(value for value, _ in known), max(value for value, _ in known))
+    ticks = round_ticks(min(value for value, _ in known), max(value for value, _ in known))
 
     def y(value: float) -> float:
         return round(100 * (ticks[-1] - value) / (ticks[-1] - ticks[0]), 2)
@@ -57,7 +57,7 @@ def trend(history: Sequence[Issued], shown: Issued) -> Trend | None:
     return Trend(currency or "m²", points, [(y(tick), tick) for tick in ticks], places)
 
 
-def _ticks(low: float, high: float) -> list[float]:
+def round_ticks(low: float, high: float) -> list[float]:
     # A change of a hair must not fill the chart.
     span = max(high - low, abs(high) * 0.01, 1)
     power = 10.0 ** floor(log10(span / 4))

@@ -41,9 +41,11 @@ def demo(
             _show_outcome(job)
         if not once:
             from cli.demo.history import add_history
+            from cli.demo.learning import furnish
 
             tell("Publishing a few more versions, and deciding on two wall types.")
             add_history(stage, building, job)
+            furnish(stage)
             tell(f"\nOpen {stage.entrance}\nStop with Ctrl-C.")
             if browser:
                 _open_browser(stage.entrance)

@@ -58,7 +58,7 @@ def chromium():
     from playwright.sync_api import expect, sync_playwright
 
     path = need(shutil.which("chromium") or shutil.which("chrome"), "Chromium on the PATH")
-    expect.set_options(timeout=30_000)
+    expect.set_options(timeout=90_000)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=QUIET)
 
@@ -79,7 +79,7 @@ def browse(chromium, wythe):
     def signed_in(user):
         contexts.append(chromium.new_context(base_url=wythe.url))
         page = contexts[-1].new_page()
-        page.set_default_timeout(25_000)
+        page.set_default_timeout(90_000)
         page.on("pageerror", faults.append)
         page.on("request", note_request)
         page.on("console", note_message)

@@ -5,6 +5,7 @@ import pkgutil
 import re
 
 import pytest
+from fastapi import FastAPI
 from sqlalchemy import select
 
 from api.pages import routes
@@ -15,9 +16,11 @@ OPEN_TO_ALL = {"/sign-in", "/sign-in/speckle", "/auth/callback", "/sign-out", "/
 
 
 def all_routes():
+    listing = FastAPI()
     for module in pkgutil.iter_modules(routes.__path__):
-        for route in importlib.import_module(f"{routes.__name__}.{module.name}").router.routes:
-            yield from ((method, route.path) for method in route.methods)
+        listing.include_router(importlib.import_module(f"{routes.__name__}.{module.name}").router)
+    paths = listing.openapi()["paths"]
+    return [(method.upper(), path) for path, methods in paths.items() for method in methods]
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from starlette.datastructures import FormData
 from api.pages.charts import waterfall
 from api.pages.formats import money, number, percent, signed
 from api.pages.plan import draw
-from api.pages.terms_form import read_terms
+from api.pages.settings_form import read_terms
 from models.errors import BadInput
 from models.walls import wall_table
 

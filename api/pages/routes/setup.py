@@ -8,8 +8,8 @@ import pandas as pd
 from fastapi import APIRouter, Depends, Form, Request, Response
 from starlette.datastructures import FormData, UploadFile
 
+from api.pages.settings_form import read_settings
 from api.pages.subject import ROUTE, OnModel, Subject
-from api.pages.terms_form import read_terms
 from api.pages.visitors import InProject
 from connector.speckle.addresses import Address
 from connector.speckle.people import Role
@@ -28,7 +28,6 @@ router = APIRouter(prefix=ROUTE)
 
 UPLOADED = (Kind.CODE_LIST, Kind.RATE_BOOK)
 CHOSEN = (*UPLOADED, Kind.CLASSIFIER)
-COSTS = {"always": True, "never": False}
 
 
 async def _form(request: Request) -> FormData:
@@ -98,10 +97,7 @@ def settings_page(model: OnModel) -> Response:
 @router.post("/settings")
 def change_settings(model: OnModel, form: Fields) -> Response:
     here, watch = _manager(model), _watch(model)
-    changes = {
-        "terms": read_terms(form).model_dump(mode="json"),
-        "publish_costs": COSTS.get(str(form.get("publish_costs"))),
-    }
+    changes = read_settings(form)
     watches.change_watch(here.service, here.member, watch.id, changes | _chosen(here, form))
     return here.go(model.link(), "Saved. If anything is different, a new estimate follows.")
 
@@ -155,7 +151,7 @@ def _manager(model: Subject) -> InProject:
 
 def _options(here: InProject) -> dict[str, list[tuple[str, str]]]:
     options = {}
-    for kind in CHOSEN:
+    for kind in (*CHOSEN, Kind.FORECASTER):
         versions = registry.list_versions(here.service, here.member, kind)
         in_use = registry.ids_in_use(versions)
         options[kind.value] = [(one.name, one.title) for one in versions if one.id in in_use]

@@ -2,6 +2,7 @@
 
 const FROM_SCRIPT = { "Wythe-Script": "1" };
 const LIVE_MS = 1000;
+const LEAVING_MS = 5000;
 const TOAST_MS = 10000;
 const LOCAL_TIME = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" });
 
@@ -61,14 +62,18 @@ addEventListener("pageshow", () => {
   for (const form of document.querySelectorAll("form[aria-busy]")) form.ariaBusy = null;
 });
 
+let leftAt = 0; // a download also looks like leaving, so this wears off
+addEventListener("beforeunload", () => (leftAt = Date.now()));
+
 // A part marked data-live is fetched anew until it loses the mark. Then the whole page is.
 async function refresh() {
   const parts = document.querySelectorAll("[data-live]");
   if (!parts.length) return;
   const reply = document.hidden ? null : await fetch(location.href, { headers: FROM_SCRIPT }).catch(() => null);
   const html = await reply?.text().catch(() => null);
-  // A reload would cut off a form that is on its way.
-  if (html && reply.status < 500 && !document.querySelector("form[aria-busy]")) {
+  // A reload would cut off a form or a link that is on its way.
+  const isLeaving = Date.now() - leftAt < LEAVING_MS || document.querySelector("form[aria-busy]");
+  if (html && reply.status < 500 && !isLeaving) {
     const page = new DOMParser().parseFromString(html, "text/html");
     for (const part of parts) {
       const fresh = page.getElementById(part.id);

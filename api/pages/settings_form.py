@@ -1,4 +1,4 @@
-"""An estimate's terms, from the form on the settings page."""
+"""The form on a watch's settings page, read as people type it."""
 
 import re
 from itertools import zip_longest
@@ -11,7 +11,9 @@ from starlette.datastructures import FormData
 from connector.files.numbers import parse_decimals
 from models.costing.terms import Terms
 from models.errors import BadInput
+from service.choices import Choices
 
+COSTS = {"always": True, "never": False}
 LABELS = {
     "lump_sums": "Lump sum",
     "markups": "Mark-up",
@@ -22,6 +24,21 @@ LABELS = {
     "openings_threshold_m2": "Openings threshold",
     "class_range_percent": "Expected range",
 }
+
+
+def read_settings(form: FormData) -> dict[str, Any]:
+    """The watch's choices, but for the code system, rate book, classifier and baseline."""
+    changes = {
+        "terms": read_terms(form),
+        "publish_costs": COSTS.get(str(form.get("publish_costs"))),
+        "forecaster": form.get("forecaster") or None,
+        "forecast_inputs": dict(_rows(form, "input_name", "input_value")),
+        "forecast_on_index": "forecast_on_index" in form,
+    }
+    try:
+        return Choices.model_validate(changes).model_dump(mode="json", include=set(changes))
+    except ValidationError:
+        raise BadInput("The forecast's names or values are too long, or too many.") from None
 
 
 def read_terms(form: FormData) -> Terms:
