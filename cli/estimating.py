@@ -1,8 +1,10 @@
 """What the costing commands share: estimating a file, and showing the result."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from pathlib import Path
+
+import pandas as pd
 
 from cli.classifying import Coding, choose_coding
 from cli.output import note, print_table, say
@@ -13,6 +15,7 @@ from models.classification import systems
 from models.classification.classify import classify
 from models.costing.change import Change
 from models.costing.estimate import NO_TERMS, Estimate, estimate
+from models.costing.rates import RateBook
 from models.costing.summary import Json
 from models.costing.terms import Terms
 from models.errors import BadInput
@@ -31,11 +34,20 @@ def estimate_file(
     path: Path, rates: Path | None, coding: Coding, terms: Terms = NO_TERMS
 ) -> Estimate:
     book = read_rate_book(rates) if rates else None
-    walls = read_walls(path)
+    made_from = {"file": path.name, "rate_book": rates.name if rates else None}
+    return estimate_table(read_walls(path), book, coding, terms, made_from)
+
+
+def estimate_table(
+    walls: pd.DataFrame,
+    book: RateBook | None,
+    coding: Coding,
+    terms: Terms = NO_TERMS,
+    made_from: Mapping[str, str | None] | None = None,
+) -> Estimate:
     classifier = coding.trained.classifier if coding.trained else None
     system = coding.system or (classifier.system if classifier else systems.fitting(walls))
     codes = classify(walls, system, classifier=classifier, abbreviations=coding.abbreviations)
-    made_from = {"file": path.name, "rate_book": rates.name if rates else None}
     return estimate(walls, codes, book, terms, system, made_from=made_from)
 
 

@@ -89,10 +89,27 @@ def check_choices(
 def configuration_of(service: Service, model: Model, request: Mapping[str, Any]) -> Configuration:
     with service.transaction() as session:
         watch = find_watch(session, model.project_id, model.id)
-    choices = Choices(**watch.choices if watch else {}).changed(request.get("changes", {}))
-    return configure(
-        service, model.project_id, choices, is_public=model.is_public, pinned=request.get("pinned")
+    return configuration_of_request(
+        service,
+        model.project_id,
+        request,
+        watch.choices if watch else None,
+        is_public=model.is_public,
     )
+
+
+def configuration_of_request(
+    service: Service,
+    project_id: str,
+    request: Mapping[str, Any],
+    standing: Mapping[str, Any] | None = None,
+    *,
+    is_public: bool,
+) -> Configuration:
+    """`standing` are the choices that hold where the request changes nothing."""
+    choices = Choices(**standing or {}).changed(request.get("changes", {}))
+    pinned = request.get("pinned")
+    return configure(service, project_id, choices, is_public=is_public, pinned=pinned)
 
 
 def last_published(service: Service, model: Model) -> tuple[Job, Configuration] | None:

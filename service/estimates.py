@@ -11,7 +11,9 @@ from sqlalchemy import Select, and_, func, or_, select
 
 from connector.files.estimate_exports import write_estimate
 from connector.files.estimate_sheets import Sheet
+from connector.files.linked_data import InSpeckle
 from connector.files.rate_books import write_template
+from connector.speckle.addresses import Address
 from models.costing.change import Change, compare
 from models.costing.estimate import Estimate
 from models.errors import NotFound
@@ -20,7 +22,7 @@ from service.rate_books import TableFormat
 from service.runtime import Service
 from service.tables import Job, State, StoredEstimate
 
-ExportFormat = Literal["xlsx", "csv", "json"]
+ExportFormat = Literal["xlsx", "csv", "json", "ttl", "jsonld"]
 
 # The time of the source version orders estimates. Re-runs of one version follow each other.
 _version_time = func.coalesce(Job.source_created_at, Job.created_at)
@@ -127,10 +129,21 @@ def export_estimate(
     sheet: Sheet = "bill",
 ) -> bytes:
     change = compare_estimates(service, member, estimate_id, since)
+    estimate = open_estimate(service, member, estimate_id)
+    source = in_speckle(service, get_estimate(service, member, estimate_id))
     with TemporaryDirectory(prefix="wythe-") as folder:
         path = Path(folder, f"estimate.{format}")
-        write_estimate(open_estimate(service, member, estimate_id), path, change, sheet=sheet)
+        write_estimate(estimate, path, change, sheet=sheet, source=source)
         return path.read_bytes()
+
+
+def in_speckle(service: Service, issued: Issued) -> InSpeckle | None:
+    """Where Linked Data leads back to. An estimate of an uploaded file has no such place."""
+    server = service.settings.speckle_url
+    if not server or not issued.model_id:
+        return None
+    model_url = Address(issued.project_id, issued.model_id).url(server)
+    return InSpeckle(model_url, issued.source_version_id or issued.version_id)
 
 
 def export_template(

@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 
 from connector.speckle.people import Person, Role
 from models.errors import Unavailable, WytheError
+from models.progress import Progress
 from service.access import Member
 from service.leases import LeaseLost, later, write_under_lease
 from service.runtime import Service
@@ -57,6 +58,10 @@ class RunningJob:
         if stage != self.stage:
             self._close_stage()
         self.stage, self._share = stage, max(self._share, min(share, 1))
+
+    def within(self, start: float, end: float) -> Progress:
+        """For a step whose own progress, from 0 to 1, is this part of the job's."""
+        return lambda stage, share: self.progress(stage, start + share * (end - start))
 
     @contextmanager
     def transaction(self, **values: Any) -> Iterator[Session]:

@@ -189,7 +189,7 @@ def export_estimate(
     since: Since = None,
     sheet: Annotated[Sheet, Query(description="The one table of a CSV file.")] = "bill",
 ) -> StreamingResponse:
-    """The estimate as a workbook, CSV or JSON, all with the same totals."""
+    """The estimate as a workbook, CSV, JSON, Turtle or JSON-LD, all with the same totals."""
     content = estimates.export_estimate(service, member, estimate, format, since=since, sheet=sheet)
     return download(f"estimate-{estimate}.{format}", [content])
 

@@ -11,7 +11,9 @@ from cli.terms import Overlaps, Prefer, TermsFile, chosen_terms
 
 app = typer.Typer()
 
-Out = Annotated[Path | None, typer.Option(help="Write the estimate to an XLSX, CSV or JSON file.")]
+Out = Annotated[
+    Path | None, typer.Option(help="Write the estimate to an XLSX, CSV, JSON, TTL or JSONLD file.")
+]
 FileOrId = Annotated[str, typer.Argument(help="A schedule, an IFC file or a stored estimate's id.")]
 
 

@@ -62,7 +62,7 @@ def show(estimate_id: EstimateId, as_json: AsJson = False) -> None:
 @app.command()
 def export(
     estimate_id: EstimateId,
-    out: Annotated[Path, typer.Option(help="An XLSX, CSV or JSON file.")],
+    out: Annotated[Path, typer.Option(help="An XLSX, CSV, JSON, TTL or JSONLD file.")],
     since: Annotated[
         str | None, typer.Option(help="The estimate to compare with. Left out, the one before.")
     ] = None,
@@ -76,5 +76,7 @@ def export(
     with Service() as service:
         member = operator(estimates.project_of_estimate(service, estimate_id))
         change = estimates.compare_estimates(service, member, estimate_id, since)
-        write_estimate(estimates.open_estimate(service, member, estimate_id), out, change)
+        source = estimates.in_speckle(service, estimates.get_estimate(service, member, estimate_id))
+        estimate = estimates.open_estimate(service, member, estimate_id)
+        write_estimate(estimate, out, change, source=source)
     say(f"Wrote {out}.")

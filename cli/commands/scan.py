@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from cli.options import AsJson
+from cli.options import AsJson, Classifier, Rates, System
 from cli.output import note, print_json, progress_bar, say
 
 app = typer.Typer(name="scan", help="Work with point clouds.", no_args_is_help=True)
@@ -29,22 +29,32 @@ def walls(
     ] = None,
     unit: Unit = None,
     stations: Stations = None,
+    rates: Rates = None,
+    system: System = None,
+    classifier: Classifier = None,
+    publish: Annotated[
+        str | None, typer.Option(help="Publish the walls to this Speckle project: its address.")
+    ] = None,
+    name: Annotated[
+        str | None, typer.Option(help="Publish to as-built/NAME. Left out, the cloud's name.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Find the storeys, walls, openings and rooms in a point cloud."""
-    from connector.files.clouds import read_cloud
-    from connector.files.scan_results import check_walls_name, write_walls
-    from models.scanning.survey import find_walls
+    from cli import scan_jobs
+    from connector.files.scan_results import check_walls_name
 
     if out:
-        check_walls_name(out, cloud, stations)
-    with progress_bar() as progress:
-        points = read_cloud(cloud, unit=unit, stations=stations, progress=progress)
-        found = find_walls(points, progress)
+        check_walls_name(out, cloud, stations, rates)
+    given = scan_jobs.Given(cloud, unit, stations, rates, system, classifier)
+    if publish is not None:
+        summary = scan_jobs.publish_walls(given, publish, name, out)
+    elif name:
+        raise typer.BadParameter("--name goes with --publish.")
+    else:
+        summary = scan_jobs.find_walls_here(given, out)
     if out:
-        write_walls(found, out)
         note(f"Wrote {out}.")
-    summary = found.summary()
     if as_json:
         print_json(summary)
         return
@@ -54,7 +64,11 @@ def walls(
         "Net area of one face, floor to ceiling: {area_m2:,.1f} m².".format(**summary)
     )
     say(f"Thickness is measured on {summary['measured_walls']} walls and assumed on the rest.")
-    for remark in found.notes:
+    if "headline" in summary:
+        say(f"Estimate: {summary['headline']}.")
+    if "url" in summary:
+        say(f"Published: {summary['url']}")
+    for remark in summary["notes"]:
         note(remark)
 
 

@@ -1,4 +1,4 @@
-"""An estimate as a workbook, as one CSV table, or as JSON."""
+"""An estimate as a workbook, as one CSV table, as JSON or as Linked Data."""
 
 from collections.abc import Iterable
 from decimal import Decimal
@@ -9,10 +9,11 @@ import orjson
 import pandas as pd
 
 from connector.files.estimate_sheets import SHEETS, Cell, Row, Sheet, sheet_rows
+from connector.files.linked_data import InSpeckle, write_json_ld, write_turtle
 from connector.files.tables import write_table
 from models.costing.change import Change
 from models.costing.estimate import Estimate
-from models.costing.listing import WALL_COLUMNS, records
+from models.costing.listing import listed_walls, records
 from models.costing.summary import Json
 from models.errors import BadInput
 
@@ -21,12 +22,19 @@ _WIDE_COLUMNS = {"label", "description", "type_name", "reason", "doubts", "Value
 
 
 def check_export_name(path: Path) -> None:
-    if path.suffix.lower() not in (".xlsx", ".csv", ".json"):
-        raise BadInput(f"Wythe cannot write {path.name}. End the name in .xlsx, .csv or .json.")
+    if path.suffix.lower() not in (".xlsx", ".csv", ".json", ".ttl", ".jsonld"):
+        raise BadInput(
+            f"Wythe cannot write {path.name}. End the name in .xlsx, .csv, .json, .ttl or .jsonld."
+        )
 
 
 def write_estimate(
-    estimate: Estimate, path: Path, change: Change | None = None, *, sheet: Sheet = "bill"
+    estimate: Estimate,
+    path: Path,
+    change: Change | None = None,
+    *,
+    sheet: Sheet = "bill",
+    source: InSpeckle | None = None,
 ) -> None:
     """The file's ending chooses the format. A CSV file holds one of the workbook's sheets."""
     check_export_name(path)
@@ -35,6 +43,10 @@ def write_estimate(
             _write_workbook(estimate, path, change)
         case ".csv":
             _write_csv(sheet_rows(sheet, estimate, change), path)
+        case ".ttl":
+            write_turtle(estimate, path, source)
+        case ".jsonld":
+            write_json_ld(estimate, path, source)
         case _:
             path.write_bytes(orjson.dumps(_document(estimate, change)))
 
@@ -44,7 +56,7 @@ def _document(estimate: Estimate, change: Change | None) -> Json:
         **estimate.summary(),
         "by_type": estimate.breakdown("type_name"),
         "lines": [line.model_dump(mode="json") for line in estimate.lines],
-        "elements": records(estimate.walls[WALL_COLUMNS]),
+        "elements": records(listed_walls(estimate)),
         "change": change.summary() | {"elements": records(change.walls)} if change else None,
     }
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from models.costing.change import Change
 from models.costing.estimate import Estimate
-from models.costing.listing import MONEY_COLUMNS, WALL_COLUMNS, records
+from models.costing.listing import MONEY_COLUMNS, WALL_COLUMNS, listed_walls, records
 from models.costing.rates import SAMPLE_NOTICE, TRADES
 from models.costing.summary import Json
 
@@ -41,7 +41,7 @@ def sheet_rows(sheet: Sheet, estimate: Estimate, change: Change | None) -> Itera
         case "bill":
             yield from _bill(facts, estimate)
         case "walls":
-            yield from _walls(estimate.walls[WALL_COLUMNS])
+            yield from _walls(listed_walls(estimate))
             yield from _reconciliation(facts)
         case "unpriced":
             yield from _walls(estimate.walls.loc[estimate.walls.status != "priced", WALL_COLUMNS])

@@ -38,7 +38,13 @@ WALL_COLUMNS = [
     "overlaps_with",
     "doubts",
 ]
+VERDICT_COLUMNS = ["verdict", "offset_mm", "seen_m2", "open_m2"]  # only after a scan check
 MONEY_COLUMNS = ("cost", "cost_before", "cost_after", "amount")
+
+
+def listed_walls(estimate: Estimate) -> pd.DataFrame:
+    scanned = [column for column in VERDICT_COLUMNS if column in estimate.walls]
+    return estimate.walls[WALL_COLUMNS + scanned]
 
 
 def select_walls(
@@ -50,7 +56,7 @@ def select_walls(
     search: str = "",
 ) -> pd.DataFrame:
     """Walls by line or by their values, where the empty text stands for none."""
-    walls = estimate.walls[WALL_COLUMNS] if line is None else _walls_of_line(estimate, line)
+    walls = listed_walls(estimate) if line is None else _walls_of_line(estimate, line)
     keep = np.ones(len(walls), dtype=bool)
     for column, value in (equal or {}).items():
         keep &= walls[column].fillna("").eq(value).to_numpy()
@@ -69,7 +75,7 @@ def _walls_of_line(estimate: Estimate, number: int) -> pd.DataFrame:
     charges = estimate.charges[estimate.charges.line == number]
     rate = estimate.lines[number - 1].rate
     quantities = charges.quantity.to_numpy()
-    walls = estimate.walls[WALL_COLUMNS].iloc[charges.wall.to_numpy()]
+    walls = listed_walls(estimate).iloc[charges.wall.to_numpy()]
     return walls.assign(line_quantity=quantities, amount=quantities * float(rate or Decimal("nan")))
 
 

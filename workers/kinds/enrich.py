@@ -4,19 +4,24 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from typing import Any
 
+import pandas as pd
+
+from connector.speckle.as_built import ScannedWalls
+from connector.speckle.producers.takeoff import NoWalls
 from connector.speckle.projects import Model, Version, ensure_model, find_model, get_model
 from connector.speckle.source import Source, pull
 from models.costing.change import compare
 from models.costing.estimate import Estimate
-from models.progress import Progress
+from models.scanning.checked import with_verdicts
 from service.choices import Configuration
-from service.coding import code_system, code_walls, price_walls, wants_openings
+from service.coding import wants_openings
 from service.enrichments import TARGET_PREFIX, configuration_of, find_version, last_published
 from service.estimates import load_estimate
 from service.outturns import expected_outturn
 from service.runtime import Service
-from service.tables import StoredEstimate
+from service.scans import latest_check
 from workers import reports
+from workers.estimating import estimate_walls, stored_estimate
 from workers.publishing import publish_once
 from workers.running import RunningJob, Skip
 from workers.turns import take_turn
@@ -37,21 +42,22 @@ def run(service: Service, job: RunningJob) -> dict[str, Any]:
             service.speckle,
             version,
             service.settings.cache,
-            _within(job, 0, 0.6),
+            job.within(0, 0.6),
             openings=wants_openings(service, configuration),
         )
     with closing(source):
-        estimate = _estimate(service, job, source, version, configuration)
+        measured = _walls_of(service, job, source, version)
+        estimate = _estimate(service, job, measured.walls, version, configuration)
         before = load_estimate(service, last[0].id) if last else None
         if last and before and last[0].source_version_id == version.id and job.row.watch_id:
             _skip_if_unchanged(before, last[1], estimate, configuration)
         change = before and compare(before, estimate)
         baseline = configuration.baseline and load_estimate(service, configuration.baseline)
         result = reports.job_result(
-            estimate, source.notes, change, compare(baseline, estimate) if baseline else None
+            estimate, measured.notes, change, compare(baseline, estimate) if baseline else None
         )
         result["forecast"] = expected_outturn(service, configuration, estimate)
-        stored = _stored(job, model, configuration, estimate)
+        stored = stored_estimate(job, model.id, model.name, configuration, estimate)
         if job.row.request.get("dry_run"):
             with job.transaction() as session:
                 session.merge(stored)
@@ -62,12 +68,7 @@ def run(service: Service, job: RunningJob) -> dict[str, Any]:
         enriched = target.result() or ensure_model(
             service.speckle, model.project_id, _target_name(model)
         )
-        staged = source.stage(
-            estimate.results(costs=costs),
-            reports.root_summary(estimate, costs=costs),
-            model_id=enriched.id,
-            message=reports.version_message(estimate, change, costs=costs),
-        )
+        staged = reports.stage(measured, estimate, change, enriched.id, costs=costs)
         result["costs_published"] = costs
         return publish_once(service, job, staged, enriched.id, result, stored)
 
@@ -76,20 +77,28 @@ def _target_name(model: Model) -> str:
     return TARGET_PREFIX + model.name
 
 
-def _within(job: RunningJob, start: float, end: float) -> Progress:
-    return lambda stage, share: job.progress(stage, start + share * (end - start))
+def _walls_of(
+    service: Service, job: RunningJob, source: Source, version: Version
+) -> Source | ScannedWalls:
+    """A version that holds a point cloud and no walls stands for the walls in the cloud."""
+    try:
+        source.walls  # noqa: B018 (reading them is the test)
+    except NoWalls:
+        if not source.has_points:
+            raise
+        from workers.scanning import scanned_walls
+
+        return scanned_walls(service, job, source, version)
+    return source
 
 
 def _estimate(
-    service: Service, job: RunningJob, source: Source, version: Version, chosen: Configuration
+    service: Service, job: RunningJob, walls: pd.DataFrame, version: Version, chosen: Configuration
 ) -> Estimate:
-    walls = source.walls
-    job.progress("classifying", 0.6)
-    system = code_system(service, chosen, walls)
-    codes = code_walls(service, job.member, chosen, walls, system)
-    job.progress("estimating", 0.7)
-    made_from = {"model": version.model_name, "version": version.id, "job": job.row.id}
-    return price_walls(service, chosen, walls, codes, system, **made_from)
+    made_from = {"model": version.model_name, "version": version.id}
+    estimate = estimate_walls(service, job, walls, chosen, **made_from)
+    check = latest_check(service, version)
+    return with_verdicts(estimate, check) if check else estimate
 
 
 def _skip_if_unchanged(
@@ -99,17 +108,3 @@ def _skip_if_unchanged(
     same_but_for_decisions = earlier.model_copy(update={"decisions": configuration.decisions})
     if same_but_for_decisions == configuration and before.walls.equals(estimate.walls):
         raise Skip("The result is the same as the one that is published.")
-
-
-def _stored(
-    job: RunningJob, model: Model, configuration: Configuration, estimate: Estimate
-) -> StoredEstimate:
-    return StoredEstimate(
-        job_id=job.row.id,
-        project_id=model.project_id,
-        model_id=model.id,
-        model_name=model.name,
-        configuration=configuration.model_dump(mode="json"),
-        summary=estimate.summary(),
-        content=estimate.to_bytes(),
-    )

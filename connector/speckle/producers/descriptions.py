@@ -205,4 +205,27 @@ ARCHICAD_V2 = Producer(
     layers={},
 )
 
-PRODUCERS = {producer.name: producer for producer in (REVIT, IFC, ARCHICAD, ARCHICAD_V2)}
+# What Wythe itself publishes of the walls that it finds in a point cloud.
+SCANNED_WALLS = "Scanned Walls"
+_SCANNED = r"properties\.Scan\."
+
+SCAN = Producer(
+    name="Scan",
+    walls=({"category": SCANNED_WALLS},),
+    curtain_walls=(),
+    fields={
+        "type_name": ("name",),
+        "storey": (rf"{_SCANNED}Storey",),
+        "function": (rf"{_SCANNED}Function",),
+        "length_m": (rf"{_SCANNED}Length m",),
+        "height_m": (rf"{_SCANNED}Height m",),
+        "width_m": (rf"{_SCANNED}Thickness m",),
+        "area_m2": (rf"{_SCANNED}Net Area m2",),
+        "gross_area_m2": (rf"{_SCANNED}Gross Area m2",),
+        "volume_m3": (rf"{_SCANNED}Volume m3",),
+    },
+    layers={},
+    bare_numbers_are_si=True,
+)
+
+PRODUCERS = {producer.name: producer for producer in (REVIT, IFC, ARCHICAD, ARCHICAD_V2, SCAN)}

@@ -25,6 +25,10 @@ _AS_STATED = ("type_name", "family", "function", "is_external", "load_bearing", 
 _POSITION = ("x_m", "y_m", "angle_deg", "base_z_m")
 
 
+class NoWalls(BadInput):
+    """The version may still hold a point cloud to find them in."""
+
+
 @dataclass(frozen=True)
 class TakeOff:
     walls: pd.DataFrame
@@ -37,7 +41,7 @@ def take_off(elements: Sequence[Element], measure: Measure, *, openings: bool = 
     """With `openings`, walls that state all their sizes are measured too, to find those."""
     assembly = Assembly(elements)
     if not assembly.walls:
-        raise BadInput(NO_WALLS)
+        raise NoWalls(NO_WALLS)
     measured = _measure(assembly, measure, openings)
     walls = [
         Wall(element, assembly.is_curtain(element), measured.get(element.key))
