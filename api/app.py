@@ -11,6 +11,7 @@ from api import routes
 from api.bodies import BodyLimits
 from api.errors import RESPONSES, handle_errors
 from api.pages.site import add_pages
+from api.schema import document
 from api.throttle import RateLimits
 from api.timing import Timing
 from service.access import Door
@@ -24,6 +25,7 @@ def create_app(service: Service) -> FastAPI:
         summary="Assembly codes and costs for the walls of Speckle models.",
         version=version("wythe"),
         responses=RESPONSES,
+        generate_unique_id_function=lambda route: route.name,
         docs_url=None,  # FastAPI's own pages load scripts from other hosts
         redoc_url=None,
     )
@@ -38,4 +40,5 @@ def create_app(service: Service) -> FastAPI:
     for module in pkgutil.iter_modules(routes.__path__):
         app.include_router(importlib.import_module(f"{routes.__name__}.{module.name}").router)
     add_pages(app)
+    document(app)
     return app

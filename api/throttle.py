@@ -4,10 +4,13 @@ Checking a token costs Speckle a password hash, so tokens that it has not yet ac
 far more tightly. Those that it has accepted, and browser sessions, never touch that ration.
 """
 
+import asyncio
 import hashlib
 import time
+from asyncio import Task
 from collections import OrderedDict
 from contextlib import suppress
+from copy import copy
 from ipaddress import ip_address, ip_network
 from typing import TypeVar
 
@@ -18,7 +21,9 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from api.errors import error_response
 from api.pages.cookies import SESSION, read_cookie
 from api.pages.site import is_page
-from models.errors import NotSignedIn, RateLimited, WytheError
+from connector.speckle.people import Person
+from models.errors import Forbidden, NotSignedIn, RateLimited, WytheError
+from service.access import Door
 
 T = TypeVar("T")
 
@@ -28,6 +33,7 @@ OF_PERSON = 100, 2000
 GUESSES_OF_ADDRESS = 1, 60
 GUESSES_OF_ALL = 5, 200
 
+REFUSED_FOR_S = 60
 REMEMBERED = 50_000
 SIGN_INS = {("POST", "/sign-in"), ("GET", "/auth/callback")}
 
@@ -58,7 +64,9 @@ class RateLimits:
         self._people = Allowance(*OF_PERSON, of="requests")
         self._guesses = Allowance(*GUESSES_OF_ADDRESS, of="sign-ins or wrong tokens from here")
         self._all_guesses = Allowance(*GUESSES_OF_ALL, of="sign-ins or wrong tokens")
-        self._verdicts: OrderedDict[str, bool] = OrderedDict()  # Speckle's, by the token's hash
+        # Both by the token's hash.
+        self._accepted: OrderedDict[str, None] = OrderedDict()
+        self._asked: OrderedDict[str, tuple[float, Task[Person | WytheError]]] = OrderedDict()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "http":
@@ -76,29 +84,47 @@ class RateLimits:
         if (request.method, request.scope["path"]) in SIGN_INS:
             self._guess(address)
         elif token and request.scope["path"].startswith("/api/v1"):
-            self._people.take(await self._identify(request, token, address))
+            person = await self._identify(request.app.state.door, token, address)
+            self._people.take(person.id)
         elif is_page(request) and (key := read_cookie(request, SESSION)):
             self._people.take(_hash(key))
         else:
             self._addresses.take(address)
 
-    async def _identify(self, request: Request, token: str, address: str) -> str:
+    async def _identify(self, door: Door, token: str, address: str) -> Person:
         key = _hash(token)
-        verdict = self._verdicts.get(key)
-        if verdict is False:  # a wrong token stays wrong, and one script's must not use up a ration
-            self._addresses.take(address)
-            raise NotSignedIn("Speckle does not accept the token. It may be mistyped or revoked.")
-        if verdict is None:
+        if key in self._accepted:
+            self._accepted.move_to_end(key)
+            try:
+                return await run_in_threadpool(door.person, token)
+            except NotSignedIn:
+                self._accepted.pop(key, None)
+                raise
+        self._addresses.take(address)
+        # Calls that come at once share one answer, and so do those of a script with a wrong token.
+        asked_at, answer = self._asked.get(key, (0, None))
+        if answer is None or time.monotonic() - asked_at > REFUSED_FOR_S:
             self._guess(address)
+            answer = asyncio.create_task(self._ask(door, token, address))
+            _remember(self._asked, key, (time.monotonic(), answer))
+        verdict = await asyncio.shield(answer)
+        if isinstance(verdict, WytheError):
+            raise copy(verdict)
+        return verdict
+
+    async def _ask(self, door: Door, token: str, address: str) -> Person | WytheError:
+        key = _hash(token)
         try:
-            person = await run_in_threadpool(request.app.state.door.person, token)
-        except NotSignedIn:
-            _remember(self._verdicts, key, False)
+            person = await run_in_threadpool(door.person, token)
+        except (NotSignedIn, Forbidden) as refusal:
+            return copy(refusal)  # without its traceback, which holds the token
+        except WytheError:
+            self._asked.pop(key, None)
             raise
-        if verdict is None:
-            self._guesses.take(address, -1)
-        _remember(self._verdicts, key, True)
-        return str(person.id)
+        self._asked.pop(key, None)
+        self._guesses.take(address, -1)
+        _remember(self._accepted, key, None)
+        return person
 
     def _guess(self, address: str) -> None:
         has_guessed = self._guesses.used(address) > 0

@@ -1,8 +1,9 @@
 """From a commit to its job, by webhook or by polling. Either may come first, or twice."""
 
 from datetime import datetime
+from typing import Any
 
-from sqlalchemy import select, update
+from sqlalchemy import Row, bindparam, select, update
 from sqlalchemy.orm import Session
 
 from connector.speckle.projects import APPLICATION, Model, Version, get_model, version_pages
@@ -20,12 +21,19 @@ from service.tables import Job, Project, Watch, now
 # With a webhook, polling only catches what was lost, and can be that much slower.
 SLOWER_WITH_HOOK = 4
 
+# One query, built once: the listener's speed rests on it.
+_WATCHES_AND_SECRET = (
+    select(Project.hook_secret, Watch.id, Watch.project_id, Watch.model_id)
+    .outerjoin_from(Project, Watch)
+    .where(Project.id == bindparam("project"))
+)
+
 
 def receive_delivery(service: Service, project_id: str, body: bytes, signature: str) -> str:
     """Commit the job that a delivery calls for, and say what became of it."""
     with service.transaction() as session:
-        project = session.get(Project, project_id)
-        secret = project and decrypt(service.settings, project.hook_secret)
+        watches = session.connection().execute(_WATCHES_AND_SECRET, {"project": project_id}).all()
+        secret = decrypt(service.settings, watches[0].hook_secret) if watches else None
         if not secret or not is_signed(body, signature, secret):
             raise NotSignedIn("The signature does not match this project's secret.")
         commit = read_commit(body)
@@ -33,7 +41,7 @@ def receive_delivery(service: Service, project_id: str, body: bytes, signature: 
             return "other event"
         if commit.application == APPLICATION:
             return "own version"
-        watch = find_watch(session, project_id, commit.model_id)
+        watch = next((one for one in watches if one.model_id == commit.model_id), None)
         if watch is None or commit.project_id != project_id:
             return "not watched"
         return "queued" if _add_commit(session, watch, commit.version_id, None) else "repeated"
@@ -97,12 +105,12 @@ def _listed(service: Service, watch: Watch, versions: list[Version]) -> set[str 
         return set(session.scalars(select(Job.source_version_id).where(*listed)))
 
 
-def _key(watch: Watch, version_id: str) -> str:
+def _key(watch: Watch | Row[Any], version_id: str) -> str:
     return f"{watch.id}/{version_id}"
 
 
 def _add_commit(
-    session: Session, watch: Watch, version_id: str, created_at: datetime | None
+    session: Session, watch: Watch | Row[Any], version_id: str, created_at: datetime | None
 ) -> bool:
     is_new = insert_unless_there(
         session,

@@ -1,10 +1,11 @@
 """Opening the database, SQLite or PostgreSQL."""
 
 import sqlite3
+from functools import cache
 from typing import Any
 
 import orjson
-from sqlalchemy import URL, Engine, create_engine, event, make_url
+from sqlalchemy import URL, Engine, Executable, create_engine, event, make_url
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError
 from sqlalchemy.orm import Session
@@ -51,16 +52,29 @@ def open_database(settings: Settings) -> Engine:
 
 def insert_unless_there(session: Session, table: type[Row], **values: Any) -> bool:
     """False if a row with the same unique key exists, even one that is being committed now."""
-    dialect = sqlite if session.get_bind().dialect.name == "sqlite" else postgresql
-    statement = dialect.insert(table).values(**values).on_conflict_do_nothing()
-    return session.execute(statement.returning(*table.__table__.primary_key)).first() is not None
+    session.flush()
+    connection = session.connection()
+    statement = _insert(connection.dialect.name, table.__tablename__)
+    return connection.execute(statement, values).first() is not None
+
+
+@cache  # every webhook runs one, and building it takes longer than running it
+def _insert(dialect_name: str, table_name: str) -> Executable:
+    dialect = sqlite if dialect_name == "sqlite" else postgresql
+    table = Row.metadata.tables[table_name]
+    statement: Executable = (
+        dialect.insert(table).on_conflict_do_nothing().returning(*table.primary_key)
+    )
+    return statement
 
 
 _POSTGRESQL_TIMEOUTS = {
     "connect_timeout": 5,
     "tcp_user_timeout": TIMEOUT_S * 1000,
     # A worker that freezes inside a transaction must not keep its job's row locked.
-    "options": f"-c idle_in_transaction_session_timeout={TIMEOUT_S}s -c statement_timeout=300s",
+    # Compiling a query would take longer than any of ours does.
+    "options": f"-c idle_in_transaction_session_timeout={TIMEOUT_S}s -c statement_timeout=300s "
+    "-c jit=off",
 }
 
 

@@ -27,12 +27,14 @@ def later(seconds: float) -> datetime:
 def is_behind_another() -> ColumnElement[bool]:
     """An earlier version of the job's model has yet to run."""
     other = aliased(Job)
-    return exists().where(
+    earlier = select(other.id).where(
         other.lane == Job.lane,
         other.state == State.QUEUED,
         other.source_created_at <= Job.source_created_at,
         or_(other.source_created_at < Job.source_created_at, other.created_at < Job.created_at),
     )
+    # With EXISTS, PostgreSQL compares every pair in a lane; this is one look-up in the index.
+    return earlier.order_by(other.source_created_at).limit(1).scalar_subquery().is_not(None)
 
 
 def is_ready() -> ColumnElement[bool]:

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 from celery import Celery
@@ -11,6 +12,7 @@ from service.settings import Settings
 
 TASK = "jobs.run_next"
 MOST_PROMPTS_UNSENT = 64
+BURST_S = 0.05
 
 _REDIS_OPTIONS: dict[str, float] = {
     "socket_timeout": 5,
@@ -28,11 +30,18 @@ class Broker:
         self.celery = new_celery(settings)
         self._sender = ThreadPoolExecutor(1, thread_name_prefix="prompts")
         self._room = threading.Semaphore(MOST_PROMPTS_UNSENT)
+        self._quiet_until: dict[str, float] = {}
 
     def prompt(self, queue: str) -> None:
         """Returns at once, also when the broker is down: the sweeper prompts again."""
         if self._room.acquire(blocking=False):
             self._sender.submit(self._send, queue)
+
+    def announce(self, queue: str) -> None:
+        """Prompt for a new job. In a burst, workers and the sweeper see to the rest."""
+        if time.monotonic() >= self._quiet_until.get(queue, 0):
+            self._quiet_until[queue] = time.monotonic() + BURST_S
+            self.prompt(queue)
 
     def backlog(self, queue: str) -> int:
         """The number of prompts that no worker has taken."""

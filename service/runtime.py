@@ -47,7 +47,7 @@ class Service:
         # An embedded broker reaches only the workers of this process, which have opened it.
         if not self.settings.is_embedded or "broker" in vars(self):
             for queue in session.info.get(_PROMPTS, ()):
-                self.broker.prompt(queue)
+                self.broker.announce(queue)
 
     def __enter__(self) -> Self:
         return self

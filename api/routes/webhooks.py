@@ -1,14 +1,18 @@
+from asyncio import get_running_loop
+from concurrent.futures import ThreadPoolExecutor
 from typing import Annotated
 
 from fastapi import APIRouter, Header, Request
 from pydantic import BaseModel, Field
-from starlette.concurrency import run_in_threadpool
 
 from api.callers import ProjectId, TheService
 from connector.speckle.webhooks import SIGNATURE_HEADER
 from service.commits import receive_delivery
 
 router = APIRouter(tags=["Webhooks"])
+
+# Their own, so that requests which wait for a slow Speckle cannot hold deliveries up.
+_threads = ThreadPoolExecutor(4, thread_name_prefix="webhooks")
 
 
 class Receipt(BaseModel):
@@ -26,5 +30,7 @@ async def receive_webhook(
 ) -> Receipt:
     """Speckle calls this for each new version, signed with the project's secret."""
     body = await request.body()
-    outcome = await run_in_threadpool(receive_delivery, service, project, body, signature)
+    outcome = await get_running_loop().run_in_executor(
+        _threads, receive_delivery, service, project, body, signature
+    )
     return Receipt(outcome=outcome)

@@ -31,7 +31,11 @@ class Process(subprocess.Popen):
         return (self.home / "log").read_text("utf-8")
 
     def ready(self):
-        until(lambda: (self.home / "alive").exists() or self.poll() is not None, "its start")
+        until(
+            lambda: (self.home / "alive").exists() or self.poll() is not None,
+            "its start",
+            PATIENCE_S,
+        )
         assert (self.home / "alive").exists(), self.log
         return self
 

@@ -89,6 +89,10 @@ def test_a_secret_in_a_librarys_error_stays_out_of_the_log():
     assert "\n" not in line
 
 
+def names(folder):
+    return sorted(path.name for path in folder.iterdir())
+
+
 def aged(path, days, mb=0):
     if mb:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -104,11 +108,11 @@ def test_the_cache_keeps_what_was_used_last_and_killed_jobs_leave_nothing():
         aged(settings.scratch / str(days) / "bundle", days, mb=1)
         aged(settings.scratch / str(days), days)
     tidy_disk(settings)
-    assert sorted(os.listdir(settings.cache)) == ["1", "2"]
-    assert os.listdir(settings.scratch) == ["0"]
+    assert names(settings.cache) == ["1", "2"]
+    assert names(settings.scratch) == ["0"]
     aged(settings.cache / "2", 31)
     tidy_disk(settings)
-    assert os.listdir(settings.cache) == ["1"]
+    assert names(settings.cache) == ["1"]
 
 
 def test_old_and_half_stored_files_are_deleted(service):

@@ -1,5 +1,6 @@
 """Request rates. Loopback counts as a proxy, so X-Forwarded-For stands for the caller's address."""
 
+from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import pytest
@@ -43,6 +44,12 @@ def test_one_wrong_token_is_asked_about_once_however_often_it_comes(ask, team):
     assert {ask("mistyped") for _ in range(10)} == {401}
     assert team.sandbox.faults.count(WHO) == 1
     assert ask(team.owner.token) == 200
+
+
+def test_a_newcomers_calls_that_come_at_once_count_as_one_guess(ask, team):
+    with ThreadPoolExecutor(5) as pool:
+        assert set(pool.map(ask, [team.owner.token] * 5)) == {200}
+    assert team.sandbox.faults.count(WHO) in (1, 2)  # the door forgets on the minute
 
 
 def test_wrong_tokens_from_many_addresses_share_a_limit_that_spares_newcomers(ask, team):
