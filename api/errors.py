@@ -28,7 +28,11 @@ CODES = {413: "too_large", 422: "bad_input", 401: "not_signed_in", 503: "unavail
 
 
 class Problem(BaseModel):
-    code: str = Field(examples=["not_found"])
+    code: str = Field(
+        description="Such as bad_input (422), not_signed_in (401), forbidden (403), not_found "
+        "(404), conflict (409), too_large (413), too_many_requests (429) or unavailable (503).",
+        examples=["not_found"],
+    )
     message: str = Field(examples=["There is no such job in your projects."])
 
 

@@ -25,25 +25,26 @@ def assets_out(versions: Sequence[Asset]) -> list[AssetOut]:
 
 def versions_router(kind: Kind, path: str, tag: str) -> APIRouter:
     router = APIRouter(prefix=f"/api/v1/projects/{{project}}/{path}", tags=[tag])
+    noun = kind.name.lower()
 
-    @router.get("")
+    @router.get("", name=f"list_{noun}_versions")
     def list_versions(
         service: TheService, member: Reviewer, name: str | None = None
     ) -> list[AssetOut]:
         """Every version, or those of one name, newest first."""
         return assets_out(registry.list_versions(service, member, kind, name))
 
-    @router.post("/{name}/versions/{number}/promote")
+    @router.post("/{name}/versions/{number}/promote", name=f"promote_{noun}")
     def promote(service: TheService, member: Contributor, name: str, number: Number) -> AssetOut:
         """Put this version in use. Watches that use the name run again."""
         return asset_out(registry.promote(service, member, kind, name, number))
 
-    @router.post("/{name}/rollback")
+    @router.post("/{name}/rollback", name=f"roll_back_{noun}")
     def roll_back(service: TheService, member: Contributor, name: str) -> AssetOut:
         """Go back to the version that was in use before."""
         return asset_out(registry.roll_back(service, member, kind, name))
 
-    @router.post("/{name}/lend", status_code=201)
+    @router.post("/{name}/lend", status_code=201, name=f"lend_{noun}")
     def lend(
         service: TheService,
         member: Contributor,
@@ -56,7 +57,7 @@ def versions_router(kind: Kind, path: str, tag: str) -> APIRouter:
         borrower = door.member(token, to_project)
         return asset_out(registry.lend(service, member, borrower, kind, name))
 
-    @router.delete("/{name}", status_code=204)
+    @router.delete("/{name}", status_code=204, name=f"delete_{noun}")
     def delete(
         service: TheService,
         member: Owner,

@@ -32,4 +32,5 @@ def download_file(service: TheService, member: Reviewer, file_id: str) -> Respon
 
 @router.delete("/{file_id}", status_code=204)
 def delete_file(service: TheService, member: Contributor, file_id: str) -> None:
+    """What was imported from the file, or learned from it, stays."""
     files.delete_file(service, files.get_file(service, member, file_id))
