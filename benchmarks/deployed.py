@@ -8,11 +8,11 @@ import psutil
 
 from connector.sandbox.server import Sandbox
 from service.settings import Settings
-from tests.production.deployment import Deployment
+from tests.production.deployment import BRISK, Deployment
 from tests.production.servers import PostgreSQL, Redis, started
 from tests.service.fixtures import QUICK, Team
 
-USUAL = {name: Settings.model_fields[name].default for name in [*QUICK, "lease_s"]}
+USUAL = {name: Settings.model_fields[name].default for name in QUICK | BRISK}
 
 
 @contextmanager

@@ -13,6 +13,7 @@ from benchmarks.processes import PeakMemory
 from connector.sandbox.building import generate
 from connector.sandbox.publishing import publish
 from connector.speckle.client import Speckle
+from service.tables import StoredEstimate
 
 FORMATS, SIZES = ("Graph", "Bundle"), (4_025, 40_250)
 
@@ -32,9 +33,12 @@ def measure(deployment, version, form):
     with PeakMemory(worker.pid) as peak:
         [job] = succeeded(deployment, [enrich(deployment, version, rates=rates)])
     figures = (job.finished_at - job.started_at).total_seconds(), cpu_s(worker) - before, peak.mb
+    with deployment.service.transaction() as session:
+        stored = session.get_one(StoredEstimate, job.id)
+        stored_mb = (len(stored.content) + len(str(stored.summary))) / 2**20
     worker.terminate()
     worker.ended()
-    return job, figures
+    return job, (*figures, stored_mb)
 
 
 def main():
@@ -46,16 +50,18 @@ def main():
                 (form, walls): pool.submit(publish_building, *place, form, walls)
                 for walls, form in product(SIZES[::-1], FORMATS)
             }
-        print("| Format | Walls | Time | Worker's CPU | Peak memory | Seconds by stage |")
-        print("| --- | --- | --- | --- | --- | --- |")
+        print("| Format | Walls | Time | Worker's CPU | Peak memory | Stored | Seconds by stage |")
+        print("| --- | --- | --- | --- | --- | --- | --- |")
         for form in FORMATS:
             rows = []
             for walls in SIZES:
-                job, (seconds, cpu, mb) = measure(deployment, making[form, walls].result(), form)
-                rows.append((job.result["walls"], seconds, cpu, mb))
+                job, (seconds, cpu, mb, kept) = measure(
+                    deployment, making[form, walls].result(), form
+                )
+                rows.append((job.result["walls"], seconds, cpu, mb, kept))
                 stages = ", ".join(f"{name} {took:.1f}" for name, took in job.timings.items())
-                cells = f"{rows[-1][0]:,} | {seconds:.1f} s | {cpu:.1f} s | {mb:,} MB | {stages}"
-                print(f"| {form} | {cells} |", flush=True)
+                cells = f"{rows[-1][0]:,} | {seconds:.1f} s | {cpu:.1f} s | {mb:,} MB"
+                print(f"| {form} | {cells} | {kept:.2f} MB | {stages} |", flush=True)
             growth = (f"× {large / small:.1f}" for small, large in zip(*rows, strict=True))
             print(f"| {form}, growth | {' | '.join(growth)} | |")
 

@@ -27,6 +27,7 @@ _WATCHES_AND_SECRET = (
     .outerjoin_from(Project, Watch)
     .where(Project.id == bindparam("project"))
 )
+_WatchIds = Watch | Row[*tuple[Any, ...]]
 
 
 def receive_delivery(service: Service, project_id: str, body: bytes, signature: str) -> str:
@@ -105,12 +106,12 @@ def _listed(service: Service, watch: Watch, versions: list[Version]) -> set[str 
         return set(session.scalars(select(Job.source_version_id).where(*listed)))
 
 
-def _key(watch: Watch | Row[Any], version_id: str) -> str:
+def _key(watch: _WatchIds, version_id: str) -> str:
     return f"{watch.id}/{version_id}"
 
 
 def _add_commit(
-    session: Session, watch: Watch | Row[Any], version_id: str, created_at: datetime | None
+    session: Session, watch: _WatchIds, version_id: str, created_at: datetime | None
 ) -> bool:
     is_new = insert_unless_there(
         session,

@@ -66,7 +66,7 @@ def _account(settings: Settings) -> Iterator[Finding]:
     except BadInput as error:
         yield Finding("server", False, str(error))
         return
-    checks = [
+    checks: list[tuple[str, Callable[[], str], str]] = [
         ("server", partial(server_name, speckle), "Check SPECKLE_URL, and the way there."),
         ("token", lambda: f"It is {get_person(speckle).name}'s.", NEW_TOKEN),
         ("scopes", partial(_scopes, speckle), NEW_TOKEN),

@@ -1,5 +1,6 @@
 """Whether the parts of the service are working, judged from the database and the broker alone."""
 
+from collections.abc import Callable
 from datetime import datetime, timedelta
 from functools import partial
 
@@ -17,7 +18,7 @@ STUCK_AFTER_LEASES = 3
 
 def check_parts(service: Service) -> dict[str, str | None]:
     """For each part, what is wrong and how to mend it, or None."""
-    checks = {
+    checks: dict[str, Callable[[Service], str | None]] = {
         "database": _check_database,
         "broker": _check_broker,
         "scheduler": _check_scheduler,

@@ -47,7 +47,7 @@ class ServiceMetrics(Collector):
         for labels in product(QUEUES, State):
             jobs.add_metric(labels, counts.get(labels, 0))
         yield jobs
-        crashes, setbacks = (sum(row[column] for row in rows) for column in (3, 4))
+        crashes, setbacks = sum(row[3] for row in rows), sum(row[4] for row in rows)
         yield GaugeMetricFamily("wythe_job_crashes", "Attempts whose worker fell silent.", crashes)
         yield GaugeMetricFamily("wythe_job_setbacks", "Attempts that met a fault.", setbacks)
 

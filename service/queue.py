@@ -1,6 +1,7 @@
 """The broker. A message only prompts a worker to look at the job table, so losing one is safe."""
 
 import logging
+import ssl
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -14,12 +15,11 @@ TASK = "jobs.run_next"
 MOST_PROMPTS_UNSENT = 64
 BURST_S = 0.05
 
-_REDIS_OPTIONS: dict[str, float] = {
+_REDIS_OPTIONS: dict[str, object] = {
     "socket_timeout": 5,
     "socket_connect_timeout": 2,
     "max_retries": 0,
-    # A waiting worker only listens, and would never notice that Redis's machine has gone.
-    "socket_keepalive": True,
+    "global_keyprefix": "wythe:",  # the database may hold another program's queues
 }
 
 log = logging.getLogger(__name__)
@@ -73,6 +73,12 @@ def new_celery(settings: Settings) -> Celery:
         url, options = "memory://localhost", {"polling_interval": 0.02}
     celery = Celery("wythe", broker=url, set_as_current=False, fixups=[])
     celery.conf.update(
+        # Celery would let another program's CELERY_BROKER_URL overrule a plain `broker_url`.
+        broker_read_url=url,
+        broker_write_url=url,
+        # Left to itself it accepts any certificate.
+        broker_use_ssl=url.startswith("rediss:") and {"ssl_cert_reqs": ssl.CERT_REQUIRED},
+        broker_channel_error_retry=True,  # as after a failover
         accept_content=["json"],
         task_ignore_result=True,
         broker_transport_options=options,

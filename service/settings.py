@@ -39,12 +39,14 @@ class Settings(BaseSettings):
         env_prefix="WYTHE_", env_ignore_empty=True, populate_by_name=True, frozen=True
     )
 
-    speckle_url: WebAddress | None = Field(None, validation_alias="SPECKLE_URL")
+    speckle_url: WebAddress | None = Field(default=None, validation_alias="SPECKLE_URL")
     speckle_token: Annotated[SecretStr, AfterValidator(_token)] | None = Field(
-        None, validation_alias="SPECKLE_TOKEN"
+        default=None, validation_alias="SPECKLE_TOKEN"
     )
-    speckle_app_id: str | None = Field(None, validation_alias="SPECKLE_APP_ID")
-    speckle_app_secret: SecretStr | None = Field(None, validation_alias="SPECKLE_APP_SECRET")
+    speckle_app_id: str | None = Field(default=None, validation_alias="SPECKLE_APP_ID")
+    speckle_app_secret: SecretStr | None = Field(
+        default=None, validation_alias="SPECKLE_APP_SECRET"
+    )
 
     home: Path = Field(default_factory=lambda: Path.home() / ".wythe")
     database_url: SecretStr | None = None
@@ -53,18 +55,20 @@ class Settings(BaseSettings):
     secret_key: SecretStr | None = None
     metrics_token: SecretStr | None = None
 
-    poll_s: float = Field(15, gt=0)  # how often a model is asked for new versions
-    lease_s: float = Field(20, gt=0)  # how long a silent worker keeps its job
-    backoff_s: float = Field(2, gt=0)  # the first wait after a passing fault; it doubles
-    doubt_s: float = Field(15, ge=0)  # the wait before looking for a version that may exist
-    settle_s: float = Field(20, ge=0)  # the quiet that ends a burst of decisions
-    role_s: float = Field(60, gt=0)  # how long Speckle's word on a role is trusted
-    job_timeout_s: float = Field(3600, gt=0)
-    max_crashes: int = Field(3, ge=1)
-    max_setbacks: int = Field(8, ge=1)
-    upload_mb: int = Field(4096, gt=0)
-    cache_mb: int = Field(2048, ge=0)
-    keep_days: int = Field(30, ge=1, le=36_500)  # for uploads, jobs' files and unused cache entries
+    poll_s: float = Field(default=15, gt=0)  # how often a model is asked for new versions
+    lease_s: float = Field(default=20, gt=0)  # how long a silent worker keeps its job
+    backoff_s: float = Field(default=2, gt=0)  # the first wait after a passing fault; it doubles
+    doubt_s: float = Field(default=15, ge=0)  # the wait before looking for a version that may exist
+    settle_s: float = Field(default=20, ge=0)  # the quiet that ends a burst of decisions
+    role_s: float = Field(default=60, gt=0)  # how long Speckle's word on a role is trusted
+    job_timeout_s: float = Field(default=3600, gt=0)
+    max_crashes: int = Field(default=3, ge=1)
+    max_setbacks: int = Field(default=8, ge=1)
+    upload_mb: int = Field(default=4096, gt=0)
+    cache_mb: int = Field(default=2048, ge=0)
+    keep_days: int = Field(
+        default=30, ge=1, le=36_500
+    )  # for uploads, jobs' files and unused cache entries
 
     @property
     def is_embedded(self) -> bool:

@@ -3,7 +3,6 @@
 import os
 import subprocess
 import sys
-from contextlib import suppress
 
 import httpx
 
@@ -15,6 +14,7 @@ from tests.production.servers import free_port
 from tests.service.fixtures import QUICK, ROOT, Running, until
 
 PATIENCE_S = 600  # for a crowded machine: every wait ends as soon as its condition holds
+BRISK = {"lease_s": 5, "doubt_s": 1, "max_crashes": 10}  # a crowded machine can cost a lease
 
 
 class Process(subprocess.Popen):
@@ -53,10 +53,12 @@ class Deployment:
     def __init__(self, folder, team, **settings):
         self.team, self.port, self.processes, self._folder = team, free_port(), [], folder
         self.url = f"http://127.0.0.1:{self.port}"
-        self.settings = QUICK | {"public_url": self.url, "lease_s": 5, "doubt_s": 1} | settings
+        self.settings = QUICK | BRISK | {"public_url": self.url} | settings
         speckle = {"speckle_url": team.sandbox.url, "speckle_token": team.wythe.token}
         self.service = Service(Settings(home=folder / "test", **speckle, **self.settings))
-        self.api = Running(self.url, self.service, httpx.Client(base_url=self.url, timeout=120))
+        # A kept connection could be closed by the server just as it is used again.
+        http = httpx.Client(base_url=self.url, timeout=120, headers={"Connection": "close"})
+        self.api = Running(self.url, self.service, http)
         inherited = {name: value for name, value in os.environ.items() if "WYTHE_" not in name}
         self._inherited = inherited | {name.upper(): value for name, value in speckle.items()}
 
@@ -94,9 +96,7 @@ class Deployment:
         return until(jobs, f"the end of {count} jobs", PATIENCE_S, every_s=0.25)
 
     def readiness(self):
-        with suppress(httpx.TransportError):
-            return self.api.http.get("/readyz").json()["parts"]
-        return {}
+        return self.api.http.get("/readyz").json()["parts"]
 
     def __enter__(self):
         return self
