@@ -32,7 +32,7 @@ def read_settings(form: FormData) -> dict[str, Any]:
         "terms": read_terms(form),
         "publish_costs": COSTS.get(str(form.get("publish_costs"))),
         "forecaster": form.get("forecaster") or None,
-        "forecast_inputs": dict(_rows(form, "input_name", "input_value")),
+        "forecast_inputs": {row[0]: row[1] for row in _rows(form, "input_name", "input_value")},
         "forecast_on_index": "forecast_on_index" in form,
     }
     try:

@@ -28,7 +28,11 @@ class Visitor:
         notice = None if "wythe-script" in self.request.headers else self.visit.notice
         if notice:
             set_notice(self.service, self.visit.key, None)
-        common = {"person": self.person, "proof": form_proof(self.visit.key), "notice": notice}
+        common: dict[str, Any] = {
+            "person": self.person,
+            "proof": form_proof(self.visit.key),
+            "notice": notice,
+        }
         return render(self.request, template, **common | values)
 
     def go(self, path: str, notice: str | None = None) -> Response:

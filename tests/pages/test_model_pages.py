@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from connector.sandbox.building import DEMO_RATES, generate, revise
 from connector.sandbox.wall_types import GABLE
+from tests.needs import extra, shared
 from tests.samples import add_graph, add_sample, graph_objects
 from tests.service.fixtures import until
 
@@ -151,3 +152,40 @@ def test_odd_input_gives_a_message_and_no_fault(team, visit, watched):
     for query in ("page=999999", "estimate=x", "line=0", "since=x", "storey=x&by=x", "cause=x"):
         for tab in TABS:
             assert owner.get(f"{watched}{tab}?{query}").status_code < 500
+
+
+def test_an_ifc_file_is_given_back_with_codes(team, wythe, visit):
+    extra("ifc")
+    version = add_sample(team.sandbox, team.project, "duplex-speckleifc")
+    model, owner = f"/projects/{team.project}/models/{version.model_id}", visit(team.owner)
+    owner.submit(f"{model}/trial")
+    wythe.settled(team.owner, 1)
+    upload = {"file": ("duplex.ifc", shared("ifc/duplex.ifc").read_bytes())}
+    owner.submit(f"{model}/coded-ifc", files=upload, predicted="true")
+    wythe.settled(team.owner, 2)
+    link = re.search(r'href="([^"]*)">Download duplex coded.ifc', owner.read(f"{model}/handback"))
+    assert "IFCCLASSIFICATIONREFERENCE" in owner.read(link[1])
+
+
+def test_settings_come_back_as_saved_and_a_forecast_shows_beside_the_total(
+    team, wythe, visit, watched
+):
+    owner, history = visit(team.owner), ["Project,Estimate,Actual"]
+    history += [f"P{n},{n * 200_000},{n * 220_000 + n % 3 * 9_000}" for n in range(5, 45)]
+    upload = {"file": ("past.csv", "\n".join(history).encode())}
+    file = wythe.ok(team.owner, "POST", f"projects/{team.project}/files", files=upload)
+    training = {"name": "past", "file_id": file["id"]}
+    wythe.ok(team.owner, "POST", f"projects/{team.project}/forecasters", json=training)
+    wythe.settled(team.owner, 2)
+
+    markup = {"markup_name": "Risk", "markup_percent": "7,5", "markup_on": "subtotal"}
+    owner.submit(
+        f"{watched}/settings", rates="office", forecaster="past", publish_costs="never", **markup
+    )
+    job = wythe.settled(team.owner, 3)[-1]
+    assert not job["result"]["costs_published"]
+    assert job["result"]["forecast"]["headline"] in html.unescape(owner.read(watched))
+    assert "Risk, 7.5% of" in owner.read(f"{watched}/bill")
+    settings = owner.read(f"{watched}/settings")
+    for kept in ('value="7.5"', '"subtotal" selected', '"past" selected', '"never" checked'):
+        assert kept in settings
