@@ -8,7 +8,7 @@ import pandas as pd
 
 from api.pages.plan import FAINT
 
-By = Literal["code", "confidence", "cost"]
+By = Literal["code", "confidence", "cost", "verdict"]
 Colouring = tuple[pd.Series, dict[str, str]]
 
 # Neighbours differ in lightness as well as in hue, for readers who see few colours.
@@ -25,10 +25,22 @@ CERTAINTY = {
     "Predicted, under 70%": "#b3261e",
 }
 NOT_PRICED = "#5aa9c9"
+NOT_MODELLED = "Not modelled"
+VERDICTS = {
+    "Present": "#2f7a55",
+    "Moved": "#e3a33b",
+    "Missing": "#d92d20",
+    NOT_MODELLED: "#6b3f7d",
+    "Unconfirmed": "#5aa9c9",
+    "Unseen": FAINT,
+}
 
 
 def colouring(walls: pd.DataFrame, by: By) -> Colouring:
     """Give it the whole model, so that a colour means the same on every storey."""
+    if by == "verdict":  # a scan judges also the walls that the estimate leaves out
+        verdicts = walls.verdict if "verdict" in walls else pd.Series("unseen", walls.index)
+        return verdicts.str.capitalize(), VERDICTS
     keys, colours = {"code": _by_code, "confidence": _by_confidence, "cost": _by_cost}[by](walls)
     keys = keys.fillna("Unclassified").mask(walls.status == "excluded", "Excluded")
     return keys, colours | {"Unclassified": "#26231f", "Excluded": FAINT}

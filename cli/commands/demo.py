@@ -42,9 +42,11 @@ def demo(
         if not once:
             from cli.demo.history import add_history
             from cli.demo.learning import furnish
+            from cli.demo.scan import add_scan
 
             tell("Publishing a few more versions, and deciding on two wall types.")
             add_history(stage, building, job)
+            add_scan(stage)
             furnish(stage)
             tell(f"\nOpen {stage.entrance}\nStop with Ctrl-C.")
             if browser:

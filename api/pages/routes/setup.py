@@ -46,7 +46,7 @@ def setup_page(model: OnModel, trial: str | None = None) -> Response:
         raise NotFound(jobs.NO_JOB)
     choices = Choices(**model.watch.choices if model.watch else {})
     choices = choices.changed(job.request.get("changes", {}) if job else {})
-    options, found = _options(here), None
+    options, found = choice_options(here), None
     if job and job.state == State.SUCCEEDED:
         walls = estimates.open_estimate(here.service, here.member, job.id).walls
         found = _fitting(walls)
@@ -86,7 +86,7 @@ def settings_page(model: OnModel) -> Response:
         "settings.html",
         choices=choices,
         terms=choices.terms,
-        options=_options(model.here),
+        options=choice_options(model.here),
         baseline=choices.baseline and estimates.get_estimate(service, member, choices.baseline),
         has_hook=has_hook(service, project),
         is_reachable=service.settings.public_url is not None,
@@ -149,7 +149,7 @@ def _manager(model: Subject) -> InProject:
     return model.here
 
 
-def _options(here: InProject) -> dict[str, list[tuple[str, str]]]:
+def choice_options(here: InProject) -> dict[str, list[tuple[str, str]]]:
     options = {}
     for kind in (*CHOSEN, Kind.FORECASTER):
         versions = registry.list_versions(here.service, here.member, kind)
