@@ -3,15 +3,19 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
 from models.errors import BadInput
 
 if TYPE_CHECKING:
+    from pydantic import BaseModel
+
     from service.access import Member
     from service.runtime import Service
+
+Request = TypeVar("Request", bound="BaseModel")
 
 
 def _column(help: str) -> Any:
@@ -61,10 +65,28 @@ OnIndex = Annotated[
 ]
 
 
-def forecast_choices(inputs: Sequence[str] | None, on_index: bool | None) -> dict[str, Any]:
-    """The changes to a watch's choices."""
+def checked(shape: type[Request], **fields: Any) -> Request:
+    from pydantic import ValidationError
+
+    try:
+        return shape.model_validate(fields)
+    except ValidationError as error:
+        first = error.errors()[-1]
+        raise BadInput(f"{first['loc'][0]}: {first['msg']}.") from None
+
+
+def forecast_choices(
+    forecaster: str | None, inputs: Sequence[str] | None, on_index: bool | None
+) -> dict[str, Any]:
+    """The changes to a watch's choices. An empty name takes the forecaster off."""
+    from service.choices import Choices
+
+    if forecaster == "":
+        return {"forecaster": None, "forecast_inputs": {}}
     given = {"forecast_inputs": named_values(inputs) or None, "forecast_on_index": on_index}
-    return {name: value for name, value in given.items() if value is not None}
+    changes = {name: value for name, value in given.items() if value is not None}
+    checked(Choices, **changes)
+    return changes
 
 
 def named_values(pairs: Sequence[str] | None) -> dict[str, float | str]:

@@ -126,16 +126,17 @@ def record_outturn(
         raise BadInput(
             "The estimate rests on invented rates, so there is nothing to learn from it."
         )
-    if history.roles.estimate is None:
+    estimate = history.roles.estimate
+    if estimate is None:
         raise BadInput(f"The history '{name}' has no column of estimates.")
     history = replace(history, currency=issued.summary["currency"])
     with service.transaction() as session:
         project = session.get(Project, issued.project_id)
     title = f"{project.name if project else issued.project_id}: {issued.model_name}"
     roles, values = _read_outturn(history, outturn)
-    known = {
+    known: dict[str, float | str | None] = {
         roles.project: (outturn.project or "").strip() or title,
-        history.roles.estimate: float(issued.summary["total"]),
+        estimate: float(issued.summary["total"]),
         **quantities(load_estimate(service, issued.id)),
     }
     asset = store_history(service, member, name, history.with_project(known | values, roles))

@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic import Field
 
+from models import estimators
 from models.classification import comparison, recipes, storage
 from models.classification.data_sets import CODE, DataSet, updated
 from models.classification.recipes import Recipe, RecipeName, Trained
@@ -170,7 +171,7 @@ def _facts(trained: Trained, data: DataSet) -> dict[str, Any]:
         **about(data),
         "classes": recipes.labels_of(data, recipe).value_counts().to_dict(),
         "scores": trained.classifier.scores,
-        "libraries": storage.libraries(),
+        "libraries": estimators.libraries(),
     }
 
 

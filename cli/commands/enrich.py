@@ -55,7 +55,7 @@ def watch(
             promote=True,
         )
         changes = names | _given(terms, publish_costs)
-        changes |= forecast_choices(forecast_input, forecast_on_index)
+        changes |= forecast_choices(forecaster, forecast_input, forecast_on_index)
         started = start_watch(service, member, address.model_id, changes)
         is_served = is_alive(service, SCHEDULER)
     watch, reason = started.watch, started.polls_because
@@ -120,7 +120,7 @@ def enrich(
         )
         changes = {kind: name for kind, name in names.items() if kind not in pinned}
         changes |= _given(terms, publish_costs)
-        changes |= forecast_choices(forecast_input, forecast_on_index)
+        changes |= forecast_choices(forecaster, forecast_input, forecast_on_index)
         job = request_enrichment(service, member, address, changes, pinned=pinned, dry_run=dry_run)
         job = follow(service, job)
     if as_json:

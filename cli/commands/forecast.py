@@ -61,8 +61,8 @@ def regress(
     from models.forecasting.plots import draw
     from models.forecasting.training import RegressionRecipe, run_regression
 
-    history = read_history(file, Columns(**options.column_options(context)))
-    recipe = RegressionRecipe(inputs=split_names(inputs), seed=seed, solver=solver)
+    history = read_history(file, options.checked(Columns, **options.column_options(context)))
+    recipe = options.checked(RegressionRecipe, inputs=split_names(inputs), seed=seed, solver=solver)
     regression = run_regression(history, recipe)
     if plot:
         plot.write_bytes(draw(regression.points, regression.target, options.picture_format(plot)))
@@ -194,7 +194,8 @@ def record(
     from service.estimates import project_of_estimate
     from service.histories import Outturn, record_outturn
 
-    outturn = Outturn(
+    outturn = options.checked(
+        Outturn,
         estimate_id=estimate_id,
         actual=actual,
         project=label,
@@ -232,7 +233,7 @@ def import_history(
     from connector.files.history_columns import Columns
     from service.histories import store_history
 
-    history = read_history(file, Columns(**options.column_options(context)))
+    history = read_history(file, options.checked(Columns, **options.column_options(context)))
     with opened(project) as where:
         asset = store_history(*where, name, history)
     _tell_history(asset.name, asset.number, asset.facts, as_json)

@@ -14,6 +14,7 @@ from connector.files.rate_facts import currency_in, read_currency
 from connector.files.tables import read_table, total_rows
 from models.errors import BadInput
 from models.forecasting.history import MONTHS_ON_SITE, History, Roles, check_size, is_category
+from models.forecasting.inputs import category_key
 from models.forecasting.linear import listed
 from models.forecasting.screening import follows
 
@@ -81,7 +82,8 @@ def read_numbers(cells: pd.Series) -> pd.Series:
 def read_labels(cells: pd.Series) -> pd.Series:
     """`Steel` and `steel` are one category, as are 7 and 7.00."""
     labels = cells.str.replace(r"^(\d+)[.,]0{1,2}$", r"\1", regex=True).mask(are_empty(cells))
-    return labels.groupby(labels.str.casefold()).transform("first").astype("str")
+    keys = labels.map(category_key, na_action="ignore")
+    return labels.groupby(keys).transform("first").astype("str")
 
 
 def read_any(cells: pd.Series) -> pd.Series:

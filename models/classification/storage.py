@@ -3,17 +3,12 @@
 import io
 import json
 import zipfile
-from importlib.metadata import version
 
+from models import estimators
 from models.classification import auto
 from models.classification.data_sets import DataSet
 from models.classification.recipes import Recipe, Trained, train
-from models.errors import Conflict
 
-# scikit-learn supports no loading across versions.
-_LIBRARIES = ("wythe", "scikit-learn", "skops", "numpy", "scipy")
-
-# skops builds these types and its own safe ones, and nothing else, whatever a file asks for.
 _TRUSTED = (
     *auto.TRUSTED,
     "models.classification.paper.PaperClassifier",
@@ -24,19 +19,13 @@ _TRUSTED = (
 )
 
 
-def libraries() -> dict[str, str]:
-    return {name: version(name) for name in _LIBRARIES}
-
-
 def pack(trained: Trained, data: DataSet) -> bytes:
-    import skops.io
-
-    about = {"recipe": trained.recipe.to_json(), "libraries": libraries()}
+    about = {"recipe": trained.recipe.to_json(), "libraries": estimators.libraries()}
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("about.json", json.dumps(about))
         archive.writestr("rows.parquet", data.to_bytes(), zipfile.ZIP_STORED)
-        archive.writestr("classifier.skops", skops.io.dumps(trained.classifier))
+        archive.writestr("classifier.skops", estimators.dump(trained.classifier))
     return packed.getvalue()
 
 
@@ -49,7 +38,7 @@ def rows_of(content: bytes) -> DataSet:
 
 
 def is_outdated(content: bytes) -> bool:
-    return bool(json.loads(_part(content, "about.json"))["libraries"] != libraries())
+    return bool(json.loads(_part(content, "about.json"))["libraries"] != estimators.libraries())
 
 
 def unpack(content: bytes) -> Trained:
@@ -57,13 +46,7 @@ def unpack(content: bytes) -> Trained:
     recipe = recipe_of(content)
     if is_outdated(content):
         return train(rows_of(content), recipe)
-    import skops.io
-    from skops.io.exceptions import UntrustedTypesFoundException
-
-    try:
-        classifier = skops.io.loads(_part(content, "classifier.skops"), trusted=list(_TRUSTED))
-    except UntrustedTypesFoundException:
-        raise Conflict("The classifier's file holds code that Wythe does not write.") from None
+    classifier = estimators.load(_part(content, "classifier.skops"), _TRUSTED)
     return Trained(recipe, classifier)
 
 

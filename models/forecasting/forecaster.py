@@ -8,7 +8,7 @@ import pandas as pd
 from pydantic import BaseModel, Field
 
 from models.forecasting.history import Roles
-from models.forecasting.inputs import Input
+from models.forecasting.inputs import Input, category_key
 from models.forecasting.linear import figure, listed
 from models.forecasting.methods import TITLES, Fit, Method
 from models.forecasting.scores import Points, Scores
@@ -149,7 +149,7 @@ def _rounded(amount: float) -> float:
 
 def _outside(known: Input, value: Any) -> str | None:
     if known.low is None or known.high is None:
-        if value.casefold() in map(str.casefold, known.values):
+        if category_key(value) in map(category_key, known.values):
             return None
         return f'No past project has "{value}" as its "{known.name}".'
     if known.kind == "date":

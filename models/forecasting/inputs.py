@@ -1,5 +1,6 @@
 """What a forecaster is told about a project, and the range in which it has seen that."""
 
+import unicodedata
 from collections.abc import Sequence
 from typing import Literal
 
@@ -28,6 +29,11 @@ class Input(BaseModel):
         if self.kind == "category":
             return [f"{self.name} = {value}" for value in self.values[1:]]
         return [self.name]
+
+
+def category_key(label: str) -> str:
+    """What is the same in `Steel`, `steel` and `Steel.`"""
+    return " ".join(unicodedata.normalize("NFKC", label).casefold().split()).rstrip(".")
 
 
 def describe(table: pd.DataFrame, names: Sequence[str], start: str | None = None) -> list[Input]:
@@ -62,8 +68,8 @@ def encode(table: pd.DataFrame, inputs: Sequence[Input]) -> Floats:
     columns = [np.empty((len(table), 0))]
     for one in inputs:
         if one.kind == "category":
-            cells = table[one.name].fillna("").str.casefold().to_numpy(dtype=object)
-            columns += [cells == value.casefold() for value in one.values[1:]]
+            cells = table[one.name].fillna("").map(category_key).to_numpy(dtype=object)
+            columns += [cells == category_key(value) for value in one.values[1:]]
         else:
             numbers = table[one.name].to_numpy()
             columns.append(np.where(np.isnan(numbers), one.typical or 0, numbers))

@@ -83,11 +83,13 @@ class Fit(BaseModel):
             if self.trees is not None:
                 log_ratio += self.trees.predict(encode(table, self.inputs))
             ratio = np.exp(np.minimum(log_ratio, np.log(_WIDEST_RATIO)))
-        return estimate * np.clip(ratio, 1 / _WIDEST_RATIO, _WIDEST_RATIO)
+        outturn: Floats = estimate * np.clip(ratio, 1 / _WIDEST_RATIO, _WIDEST_RATIO)
+        return outturn
 
     def formula(self, table: pd.DataFrame) -> Floats:
         duration = [one for one in self.inputs if one.name == self.task.duration]
-        return self.intercept + encode(table, duration) @ np.array(self.weights)
+        log_ratio: Floats = self.intercept + encode(table, duration) @ np.array(self.weights)
+        return log_ratio
 
     def explain(self) -> str:
         task = self.task

@@ -33,7 +33,7 @@ def score(actual: Floats, predicted: Floats) -> Scores:
     spread = np.var(actual) if np.ptp(actual) else 0
     return Scores(
         projects=len(actual),
-        mae=np.mean(np.abs(errors)),
+        mae=float(np.mean(np.abs(errors))),
         rmse=np.sqrt(np.mean(errors**2)),
         r2=float(1 - np.mean(errors**2) / spread) if spread else None,
         mape=100 * np.mean(np.abs(errors) / actual),

@@ -53,7 +53,7 @@ def test_an_offices_own_sheet(tmp_path):
         "Job;Budget (DKK);Final account (DKK);Start year;Start quarter;End year;End quarter;Frame\n"
         "School;1.200.000,50;1.310.000;2020;Q2;2021;1;Steel\n"
         "\n"
-        "Hall;800.000;790.000;2021;1;2022;3;steel\n"
+        "Hall;800.000;790.000;2021;1;2022;3;steel.\n"
         "Depot;500.000;;2023;1;;;Timber\n"
         "Total;2.500.000,50;2.100.000;;;;;\n",
         tmp_path,
@@ -80,7 +80,7 @@ def test_an_offices_own_sheet(tmp_path):
         ("Estimate,Actual\n10,11\n10,about 12\n", "row 3.*not a number"),
         ("Estimate,Actual\n10,1e99\n", "out of range"),
         ("Estimate\tActual\n1.200\t1.300\n", "thousands or a fraction"),
-        ("Estimate,Actual\n€10,£11\n", "EUR and GBP"),
+        ("Estimate,Actual\nEUR 10,GBP 11\n", "EUR and GBP"),
         ("Estimate,Actual,Currency\n10,11,EUR\n10,11,USD\n", "EUR and USD"),
         ("Estimate,Actual,Actual (net)\n10,11,9\n", "could be the actual cost"),
         ("Estimate,Actual,Start,Finish\n10,11,2021,2020\n", "before the project's start"),

@@ -98,7 +98,7 @@ def test_inputs_outside_the_past_are_flagged(tmp_path):
 def test_the_rolling_test_trains_on_finished_projects_only(tmp_path):
     past = history(projects(60, dates=True), tmp_path)
     splits = backtests.rolling_splits(past, None)
-    assert [split.year for split in splits] == [2019, 2020, 2021]
+    assert [split.year for split in splits] == [2018, 2019, 2020, 2021]
     for split in splits:
         assert split.training.Finish.max() < split.year <= split.test.Start.min()
 

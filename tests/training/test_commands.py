@@ -5,7 +5,7 @@ from typer.testing import CliRunner
 
 from cli.main import build_app
 from connector.files.tables import read_table
-from models.classification import storage
+from models import estimators
 from models.errors import BadInput, NotFound, WytheError
 from tests.needs import extra, shared
 from tests.training.offices import read, schedule
@@ -103,7 +103,7 @@ def test_retraining_adds_to_the_stored_rows_and_renews_after_an_upgrade(tmp_path
     wythe("data-sets", "add", "old", schedule(tmp_path / "a.csv"))
     wythe("train", "--data-set", "old", "--name", "office")
     with monkeypatch.context() as upgraded:
-        upgraded.setattr(storage, "version", lambda name: "99")
+        upgraded.setattr(estimators, "version", lambda name: "99")
         renewed = wythe("classifiers", "retrain", "office", "--json")
     assert (renewed["number"], renewed["in_use"]) == (2, True)
     more = schedule(tmp_path / "b.csv", first_type=5)

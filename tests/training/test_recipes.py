@@ -8,6 +8,7 @@ import pytest
 import skops.io
 
 from connector.files.data_sets import read_data_set, write_data_set
+from models import estimators
 from models.classification import paper, recipes, storage
 from models.classification.data_sets import DataSet, combine
 from models.classification.exploration import explore, heat_map
@@ -117,7 +118,7 @@ def test_after_an_upgrade_the_rows_are_refitted_and_the_file_is_not_read(
     data, trained, monkeypatch
 ):
     content = with_classifier_file(storage.pack(trained, data), b"unreadable by now")
-    monkeypatch.setattr(storage, "version", lambda name: "99")
+    monkeypatch.setattr(estimators, "version", lambda name: "99")
     refitted = storage.unpack(content).classifier
     table = data.columns()
     assert np.allclose(refitted.probabilities(table), trained.classifier.probabilities(table))
