@@ -11,8 +11,9 @@ from service.commits import receive_delivery
 
 router = APIRouter(tags=["Webhooks"])
 
-# Their own, so that requests which wait for a slow Speckle cannot hold deliveries up.
-_threads = ThreadPoolExecutor(4, thread_name_prefix="webhooks")
+# Their own, so that requests which wait for a slow Speckle cannot hold deliveries up. SQLite has
+# one writer at a time, and the others would sleep for longer than they need to wait.
+_THREADS = {"postgresql": ThreadPoolExecutor(4), "sqlite": ThreadPoolExecutor(1)}
 
 
 class Receipt(BaseModel):
@@ -31,6 +32,6 @@ async def receive_webhook(
     """Speckle calls this for each new version, signed with the project's secret."""
     body = await request.body()
     outcome = await get_running_loop().run_in_executor(
-        _threads, receive_delivery, service, project, body, signature
+        _THREADS[service.engine.dialect.name], receive_delivery, service, project, body, signature
     )
     return Receipt(outcome=outcome)

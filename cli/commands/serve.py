@@ -1,3 +1,5 @@
+import gc
+import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -83,6 +85,9 @@ def health() -> None:
 
 
 def _run(service: "Service", *chores: Callable[[], None]) -> None:
+    gc.freeze()  # or each full collection stops everything for 0.1 s, to look through the libraries
+    # A request needs the interpreter back a dozen times, and a busy job keeps it for 5 ms each.
+    sys.setswitchinterval(0.0005)
     sign = service.settings.home / SIGN_OF_LIFE
 
     def show_life() -> None:
