@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from models.classification import labels, learning, memory, position, predicting
+from models.classification import labels, learning, memory, position, predicting, scoring
 from models.classification.answers import QUESTIONS, Floats, softmax
 from models.classification.classifier import Classifier
 from models.classification.decisions import Decision
@@ -29,6 +29,7 @@ FOLDS = 5
 SHARPNESSES = (1.0, 0.9, 0.8, 0.7, 0.6, 0.5)
 WORSE = 0.02  # in log loss
 SURE = 0.9
+MOST_CLASSES_SHOWN = 200
 
 
 class _Project(NamedTuple):
@@ -239,6 +240,7 @@ def _scores(
     """Means over projects. An abstention, or a code coarser than the label, counts as wrong."""
     by_project = {}
     sure: list[bool] = []
+    truths, answers = [], []
     for project in projects:
         coded = project.codes.notna()
         truth, found = project.codes[coded], held_out[project.name][coded]
@@ -253,6 +255,8 @@ def _scores(
         }
         on_the_way = right | agrees(truth, found.code, system)
         sure += on_the_way[found.confidence >= SURE].tolist()
+        truths.append(truth)
+        answers.append(found.code.mask(right, truth))  # a finer code counts as its class
     table = pd.DataFrame(by_project).T
     return {
         "held_out": "projects" if len(projects) > 1 else "types",
@@ -261,7 +265,16 @@ def _scores(
         "confident_walls": len(sure),
         "confident_accuracy": float(np.mean(sure)) if sure else None,
         "projects": by_project,
+        **_by_class(pd.concat(truths), pd.concat(answers)),
     }
+
+
+def _by_class(truth: pd.Series, found: pd.Series) -> dict[str, Any]:
+    """Over the walls of all projects together."""
+    if not 1 < truth.nunique() <= MOST_CLASSES_SHOWN:
+        return {}
+    pooled = scoring.score(truth, found)
+    return {"classes": pooled["classes"], "confusion": pooled["confusion"]}
 
 
 def agrees(found: pd.Series, truth: pd.Series, system: CodeSystem) -> pd.Series:

@@ -15,13 +15,13 @@ from sklearn.compose import ColumnTransformer
 from sklearn.decomposition import PCA
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.impute import SimpleImputer
-from sklearn.metrics import confusion_matrix, precision_recall_fscore_support
 from sklearn.model_selection import GroupKFold
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 
 from models.classification.data_sets import as_numbers, is_numeric
+from models.classification.scoring import score
 from models.classification.systems import CodeSystem
 from models.errors import BadInput
 from models.progress import Progress, unreported
@@ -113,26 +113,6 @@ def fit_one(table: pd.DataFrame, labels: pd.Series, algorithm: str, seed: int) -
     # Oversampling plays no part in predicting, so it is not stored.
     classifier.pipeline = Pipeline([step for step in pipeline.steps if step[0] != "smote"])
     return classifier
-
-
-def score(labels: pd.Series, predicted: pd.Series) -> dict[str, Any]:
-    """F1 is weighted by class size. Rows of the confusion matrix are the true classes."""
-    classes = sorted(set(labels))
-    truth, said = labels.to_numpy(str), predicted.fillna("").to_numpy(str)
-    precision, recall, f1, walls = precision_recall_fscore_support(
-        truth, said, labels=classes, zero_division=0
-    )
-    figures = pd.DataFrame({"precision": precision, "recall": recall, "f1": f1}, classes).round(4)
-    return {
-        "accuracy": round(float((truth == said).mean()), 4),
-        "balanced_accuracy": round(float(recall.mean()), 4),
-        "f1": round(float(np.average(f1, weights=walls)), 4),
-        "classes": figures.assign(walls=walls.astype(int)).to_dict("index"),
-        "confusion": {
-            "classes": classes,
-            "counts": confusion_matrix(truth, said, labels=classes).tolist(),
-        },
-    }
 
 
 def _check(table: pd.DataFrame, labels: pd.Series) -> None:
