@@ -7,11 +7,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
-
-import pandas as pd
+from typing import TYPE_CHECKING, Any
 
 from models.errors import BadInput, TooLarge
+
+if TYPE_CHECKING:  # commands that only name a system start without pandas
+    import pandas as pd
 
 FOLDER = Path(__file__).parent / "data" / "systems"
 NAMES = tuple(sorted(path.stem for path in FOLDER.glob("*.toml")))
@@ -171,7 +172,7 @@ def _fit(system: CodeSystem, texts: Iterable[str]) -> float:
     return score
 
 
-def fitting(walls: pd.DataFrame) -> CodeSystem:
+def fitting(walls: "pd.DataFrame") -> CodeSystem:
     """The system that the model's authored codes fit, else BIM7AA."""
     authored, widths = walls.authored_code.dropna().unique().tolist(), _widths(walls)
     scores = {}
@@ -182,7 +183,7 @@ def fitting(walls: pd.DataFrame) -> CodeSystem:
     return builtin(best if scores[best] >= 0.5 else DEFAULT)
 
 
-def for_training(walls: pd.DataFrame) -> CodeSystem:
+def for_training(walls: "pd.DataFrame") -> CodeSystem:
     """As `fitting`, but codes that follow no built-in system become a list of their own."""
     authored = sorted(set(walls.authored_code.dropna().str.strip()) - {""})
     if not authored:
@@ -190,12 +191,12 @@ def for_training(walls: pd.DataFrame) -> CodeSystem:
     return numbered_like(authored) or from_list("own codes", [(code, "") for code in authored])
 
 
-def leading_codes(walls: pd.DataFrame, system: CodeSystem) -> dict[str, str]:
+def leading_codes(walls: "pd.DataFrame", system: CodeSystem) -> dict[str, str]:
     """The code that starts a type's name, for the types that have one."""
     return _leading_codes(_widths(walls), system)
 
 
-def _widths(walls: pd.DataFrame) -> dict[str, float]:
+def _widths(walls: "pd.DataFrame") -> dict[str, float]:
     widths: dict[str, float] = walls.width_m.groupby(walls.type_name).median().to_dict()
     return widths
 
