@@ -11,21 +11,22 @@ from scipy.spatial.transform import Rotation
 from models.errors import BadInput
 from models.measuring import Shape
 from models.progress import Progress
-from models.scanning.cloud import CELL_M, Cloud, Floats
+from models.scanning.cloud import CELL_M, Cloud, Floats, Mask
 from models.scanning.placing import Placer, Pose, turned
 from models.scanning.rays import Scene
 from models.scanning.surfaces import UPRIGHT, Surfaces
 
 TOLERANCE_M = 0.03
 PARALLEL = 0.9  # the cosine between two surfaces that may be the same
-LEAST_FIT = 0.45
+_LEAST_FIT = 0.4
+_LEAST_FIT_ELSEWHERE = 0.55  # one room fits fairly well somewhere in most buildings
 _CLEAR_FIT = 0.75  # where the scan says it is: no need to look elsewhere
 _AS_GOOD = 0.95  # of the best score
 _LEAST_UPRIGHT_M2 = 2.0
 _QUICK, _THOROUGH = 1500, 20_000  # points
 _GATES_M = (0.25, 0.15, 0.1, 0.06, 0.04, 0.03)
+_COLUMN_M, _TALL_M = 0.25, 2.75
 _REFINED = 12  # of the rough poses
-_SAY_WHERE = "Give the placement: where the model's origin lies in the scan, and the model's turn."
 
 
 class Placement(NamedTuple):
@@ -74,7 +75,11 @@ def align(
     """Near where its coordinates or the placement put it; failing that, anywhere in the model."""
     usable = surfaces.flat & surfaces.normals.any(axis=1)
     points, normals = cloud.points[usable], surfaces.normals[usable].astype(float)
-    _require_walls(normals)
+    if not _has_two_directions(normals[np.abs(normals[:, 2]) < UPRIGHT]):
+        raise BadInput(
+            "The scan shows too little wall to be aligned: it needs walls in two directions. "
+            "Check its unit, and that Z points up."
+        )
     middle = np.median(points, axis=0)
     points = points - middle
     *origin, turn_deg = placement or Placement()
@@ -82,24 +87,23 @@ def align(
     stated = Pose(back, back @ (cloud.origin + middle - origin))
     placer, fitter = Placer(points, normals, shapes), _Fitter(points, normals, Scene(shapes))
 
-    best = fitter.rank(placer.near(stated), progress)[0]
-    fit, residual_m = fitter.fit(best.pose)
-    rivals = []
-    if fit < _CLEAR_FIT and placement is None:
+    near = fitter.rank(placer.near(stated), progress)[0]
+    best, rivals, needed = near, [], _LEAST_FIT
+    if placement is None and fitter.fit(near.pose)[0] < _CLEAR_FIT:
         found = fitter.rank(placer.anywhere(), progress)
-        if found and best.score < _AS_GOOD * found[0].score:
-            best, rivals = found[0], found[1:]
-            fit, residual_m = fitter.fit(best.pose)
-    if fit < LEAST_FIT:
+        if found and near.score < _AS_GOOD * found[0].score:
+            best, rivals, needed = found[0], found[1:], _LEAST_FIT_ELSEWHERE
+    fit, residual_m = fitter.fit(best.pose)
+    if fit < needed:
         raise BadInput(
             f"The scan does not fit this model: at best {fit:.0%} of its upright surface lies on "
-            f"it, and {LEAST_FIT:.0%} is needed. Check that it shows this building, in the right "
+            f"it, and {needed:.0%} is needed. Check that it shows this building, in the right "
             "unit, and crop away the surroundings."
         )
     if any(rival.score > _AS_GOOD * best.score for rival in rivals):
         raise BadInput(
-            "The scan is not in the model's coordinates, and fits it in more than one place. "
-            + _SAY_WHERE
+            "The scan is not in the model's coordinates, and fits it in more than one place. Give "
+            "the placement: where the model's origin lies in the scan, and the model's turn."
         )
     return Alignment(middle, best.pose, stated, fit, residual_m)
 
@@ -121,6 +125,11 @@ class _Fitter:
     def __init__(self, points: Floats, normals: Floats, scene: Scene) -> None:
         chosen = np.random.default_rng(0).choice(len(points), min(len(points), _THOROUGH), False)
         self._points, self._normals, self._scene = points[chosen], normals[chosen], scene
+        self._upright = np.abs(self._normals[:, 2]) < UPRIGHT
+        tall = _is_tall(points, np.abs(normals[:, 2]) < UPRIGHT)[chosen]
+        # Furniture is in no model, and should not count against the fit.
+        if tall.sum() > self._upright.sum() / 4 and _has_two_directions(self._normals[tall]):
+            self._upright = tall
 
     def rank(self, poses: Iterable[Pose], progress: Progress) -> list[_Trial]:
         """The most promising poses, refined, the best first and each only once."""
@@ -140,7 +149,7 @@ class _Fitter:
     def fit(self, pose: Pose) -> tuple[float, float]:
         """A scan that has slid along a corridor fits in one direction only, so the worst counts."""
         gaps, _ = self._gaps(pose, _THOROUGH)
-        on_model, upright = gaps < TOLERANCE_M, np.abs(self._normals[:, 2]) < UPRIGHT
+        on_model, upright = gaps < TOLERANCE_M, self._upright
         matched, whole = self._normals[upright & on_model, :2], self._normals[upright, :2]
         share = eigvalsh(matched.T @ matched, whole.T @ whole + 1e-6 * np.eye(2))[0]
         residual_m = np.sqrt(np.mean(gaps[on_model] ** 2)) if on_model.any() else TOLERANCE_M
@@ -169,13 +178,19 @@ class _Fitter:
         return self._trial(pose, count, TOLERANCE_M)
 
 
-def _require_walls(normals: Floats) -> None:
-    upright = normals[np.abs(normals[:, 2]) < UPRIGHT, :2]
-    if np.linalg.eigvalsh(upright.T @ upright)[0] * CELL_M**2 < _LEAST_UPRIGHT_M2:
-        raise BadInput(
-            "The scan shows too little wall to be aligned: it needs walls in two directions. "
-            "Check its unit, and that Z points up."
-        )
+def _has_two_directions(normals: Floats) -> bool:
+    least = np.linalg.eigvalsh(normals[:, :2].T @ normals[:, :2])[0]
+    return bool(least * CELL_M**2 > _LEAST_UPRIGHT_M2)
+
+
+def _is_tall(points: Floats, upright: Mask) -> Mask:
+    """Whether a point is of an upright surface that rises, unbroken, above furniture."""
+    x, y, z = np.floor(points[upright] / _COLUMN_M).astype(np.int64).T
+    cubes, cube = np.unique((x << 42) + (y << 21) + z, return_inverse=True)
+    stack = np.cumsum(np.diff(cubes, prepend=cubes[0]) != 1)
+    tall = upright.copy()
+    tall[upright] = (np.bincount(stack) * _COLUMN_M >= _TALL_M)[stack[cube]]
+    return tall
 
 
 def _apart(one: Pose, other: Pose) -> tuple[float, float]:

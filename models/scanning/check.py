@@ -4,15 +4,16 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
+from scipy.spatial import cKDTree
 
 from models.errors import BadInput
 from models.measuring import Shape
 from models.progress import Progress, unreported
 from models.scanning.alignment import TOLERANCE_M, Alignment, Placement, align, nearest_faces
 from models.scanning.checked import Check
-from models.scanning.cloud import UNKNOWN_STATION, Cloud, Mask
+from models.scanning.cloud import CELL_M, UNKNOWN_STATION, Cloud, Mask
 from models.scanning.rays import Scene, is_built
-from models.scanning.sightings import Crossings, Sighting, Upright, find_crossings, sight
+from models.scanning.sightings import Crossings, Sighting, Upright, ends_of, find_crossings, sight
 from models.scanning.surfaces import UPRIGHT, Surfaces, find_surfaces
 from models.scanning.unmodelled import find_unmodelled
 from models.scanning.verdicts import Finding, judge, on_shifted
@@ -25,6 +26,7 @@ WRONG_STATIONS = (
     "The scanner's positions were not used: from there, many points lie behind standing walls."
 )
 _MOST_RAYS_THROUGH_WALLS = 0.15
+_SAMPLED_RAYS = 5000
 _GLASS = r"gla[sz]|vitr|verre|vidrio|cristal"
 
 
@@ -42,17 +44,10 @@ def check_scan(
     progress("finding surfaces", 0)
     surfaces = find_surfaces(cloud.points)
     alignment = align(cloud, surfaces, built, placement, progress)
-    glazed = _glazed(walls)
-    notes = list(cloud.notes)
-    has_stations = len(cloud.stations) > 0 and np.mean(cloud.station != UNKNOWN_STATION) > 0.5
-    survey = _Survey(cloud, surfaces, alignment, built, bool(has_stations))
-    findings = survey.findings(glazed, progress)
-    if not has_stations:
-        notes.append(NO_STATIONS)
-    elif survey.share_through_walls(findings, glazed) > _MOST_RAYS_THROUGH_WALLS:
-        notes.append(WRONG_STATIONS)
-        survey = _Survey(cloud, surfaces, alignment, built, False)
-        findings = survey.findings(glazed, progress)
+    doubt = _doubt_about_stations(cloud, alignment, built)
+    notes = [*cloud.notes, *filter(None, [doubt])]
+    survey = _Survey(cloud, surfaces, alignment, built, use_stations=not doubt)
+    findings = survey.findings(_glazed(walls), progress)
     others, remarks = find_unmodelled(cloud, alignment, survey.upright, survey.explained, progress)
     if shapeless := (~walls.element_id.isin(findings)).sum():
         notes.append(f"Walls that have no geometry in the model count as unseen: {shapeless:,}.")
@@ -60,10 +55,26 @@ def check_scan(
         "points": cloud.count,
         "stations": len(cloud.stations) if survey.upright.face_scanner else 0,
         "alignment": alignment.summary(),
-        "unmodelled": [wall | {"storey": _storey(walls, wall["base_z_m"])} for wall in others],
+        "unmodelled": [wall | {"storey": _storey(walls, wall)} for wall in others],
         "notes": notes + remarks,
     }
     return Check(_table(walls, findings), facts)
+
+
+def _doubt_about_stations(
+    cloud: Cloud, alignment: Alignment, shapes: Sequence[Shape]
+) -> str | None:
+    """A merged cloud can carry one position, from which most of it could never be seen."""
+    known = np.flatnonzero(cloud.station != UNKNOWN_STATION)
+    if not len(cloud.stations) or len(known) < len(cloud.points) / 2:
+        return NO_STATIONS
+    sample, points = known[:: len(known) // _SAMPLED_RAYS + 1], alignment.place(cloud.points)
+    stations = alignment.place(cloud.stations)[cloud.station[sample]]
+    crossings = find_crossings([one for one in shapes if one.is_wall], stations, points[sample])
+    tree = cKDTree(points, leafsize=64, balanced_tree=False, compact_nodes=False)
+    gaps, _ = tree.query(crossings.place, distance_upper_bound=CELL_M)
+    blocked = np.unique(crossings.ray[np.isfinite(gaps)])
+    return WRONG_STATIONS if len(blocked) > _MOST_RAYS_THROUGH_WALLS * len(sample) else None
 
 
 class _Survey:
@@ -75,6 +86,7 @@ class _Survey:
         surfaces: Surfaces,
         alignment: Alignment,
         shapes: Sequence[Shape],
+        *,
         use_stations: bool,
     ) -> None:
         self._walls = [shape for shape in shapes if shape.is_wall]
@@ -84,7 +96,6 @@ class _Survey:
             usable &= cloud.station != UNKNOWN_STATION
         points = alignment.place(cloud.points[usable])
         normals = surfaces.normals[usable] @ alignment.pose.rotation.T
-        self._rays = len(points)
         self._crossings: Crossings | None = None
         if use_stations:
             stations = alignment.place(cloud.stations)[cloud.station[usable]]
@@ -98,39 +109,45 @@ class _Survey:
 
     def findings(self, glazed: set[str], progress: Progress) -> dict[str, Finding]:
         sightings = self._sightings(progress)
-        claims, thick_claims = np.zeros((2, len(self.upright.points)), np.int16)
+        claims = np.zeros(len(self.upright.points), np.int16)
         for sighting in sightings.values():
             claims[sighting.point[sighting.in_place]] += 1
-        # Two walls back to back share a plane, and unsigned normals do not say whose face it is.
-        facings = np.zeros((len(claims), 3), np.float32)
-        for sighting in sightings.values():
-            if sighting.width_m > 2 * TOLERANCE_M and not self.upright.face_scanner:
-                rows = sighting.in_place
-                thick_claims[sighting.point[rows]] += 1
-                facings[sighting.point[rows]] += np.outer(
-                    2 * sighting.front[rows] - 1, sighting.across
-                )
-        disputed = np.linalg.norm(facings, axis=1) < thick_claims - 1
+        disputed = self._disputed(sightings.values())
+        taken = np.zeros(len(claims), bool)
 
-        findings = {wall.element_id: Finding("unseen") for wall in self._walls}
-        for element_id, sighting in sightings.items():
+        def finding_of(element_id: str) -> Finding:
+            sighting = sightings[element_id]
             points, in_place = sighting.point, sighting.in_place
             is_own = np.isin(points, points[in_place])
-            free = (claims[points] <= is_own) & (is_own | ~self._on_others[points])
-            can_miss = self.upright.face_scanner and element_id not in glazed
-            finding = judge(sighting, in_place & ~disputed[points], free, can_miss=can_miss)
-            if finding.verdict == "moved":
-                self.explained[points[on_shifted(sighting, finding.shift_m or 0)]] = True
-            findings[element_id] = finding
-        return findings
+            free = (claims[points] <= is_own) & (is_own | ~self._on_others[points]) & ~taken[points]
+            own, has_rays = in_place & ~disputed[points], self.upright.face_scanner
+            return judge(sighting, own, free, has_rays=has_rays, is_glazed=element_id in glazed)
 
-    def share_through_walls(self, findings: Mapping[str, Finding], glazed: set[str]) -> float:
-        """Of all rays, those that would have passed through a wall that is plainly there."""
-        if self._crossings is None:
-            return 0
-        ids = [wall.element_id for wall in self._walls]
-        stands = np.array([findings[one].verdict == "present" and one not in glazed for one in ids])
-        return len(np.unique(self._crossings.ray[stands[self._crossings.wall]])) / self._rays
+        findings = {element_id: finding_of(element_id) for element_id in sightings}
+        moved = [element_id for element_id, one in findings.items() if one.verdict == "moved"]
+        # A surface is of one wall only: the one that accounts for most of it.
+        for element_id in sorted(moved, key=lambda one: -findings[one].seen_m2):
+            finding = findings[element_id] = finding_of(element_id)
+            if finding.verdict == "moved":
+                sighting = sightings[element_id]
+                taken[sighting.point[on_shifted(sighting, finding.shift_m or 0)]] = True
+        self.explained |= taken
+        return {wall.element_id: Finding("unseen") for wall in self._walls} | findings
+
+    def _disputed(self, sightings: Iterable[Sighting]) -> Mask:
+        """Where two things touch, a normal without a sign does not say whose face was seen."""
+        count = len(self.upright.points)
+        if self.upright.face_scanner:
+            return np.zeros(count, bool)
+        faces, facings = np.zeros(count), np.zeros((count, 3), np.float32)
+        for sighting in sightings:
+            if sighting.width_m > 2 * TOLERANCE_M:
+                points, front = sighting.point[sighting.in_place], sighting.front[sighting.in_place]
+                faces[points] += 1
+                facings[points] += np.outer(2 * front - 1, sighting.across)
+        back_to_back = np.linalg.norm(facings, axis=1) < faces - 1
+        ends = [end for wall in self._walls if len((end := ends_of(wall)).triangles)]
+        return np.asarray(back_to_back | self._on_others | self._lies_on(ends))
 
     def _sightings(self, progress: Progress) -> dict[str, Sighting]:
         sightings = {}
@@ -171,6 +188,8 @@ def _table(walls: pd.DataFrame, findings: Mapping[str, Finding]) -> pd.DataFrame
     )
 
 
-def _storey(walls: pd.DataFrame, floor_z: float) -> str | None:
-    heights = walls.base_z_m.groupby(walls.storey).median().dropna()
-    return str((heights - floor_z).abs().idxmin()) if len(heights) else None
+def _storey(walls: pd.DataFrame, other: Mapping[str, float]) -> str | None:
+    """That of the nearest modelled wall which stands at about the same height."""
+    apart = np.hypot(walls.x_m - other["x_m"], walls.y_m - other["y_m"])
+    apart = (apart + 20 * (walls.base_z_m - other["base_z_m"]).abs())[walls.storey.notna()].dropna()
+    return str(walls.storey[apart.idxmin()]) if len(apart) else None

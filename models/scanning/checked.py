@@ -40,14 +40,14 @@ def with_verdicts(estimate: Estimate, check: Check) -> Estimate:
     judged, facts = replace(estimate, walls=walls), estimate.summary()
     groups = {row["verdict"]: row for row in judged.breakdown("verdict")}
     counts = walls.verdict.value_counts()
-    by_verdict = [
+    by_verdict: list[Json] = [
         {"verdict": verdict, "walls": int(counts[verdict])}
         | {key: groups.get(verdict, {}).get(key) for key in ("area_m2", "amount")}
         for verdict in VERDICTS
         if verdict in counts
     ]
     standing = [row["amount"] for row in by_verdict if row["verdict"] in IN_PLACE]
-    in_place = sum(map(Decimal, filter(None, standing)), ZERO)
+    in_place = sum((Decimal(amount) for amount in standing if amount), ZERO)
     facts["scan"] = check.facts | {
         "by_verdict": by_verdict,
         "in_place": None if facts["total"] is None else plain(in_place),

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import ndimage, signal
 from scipy.spatial.transform import Rotation
 
+from models.errors import BadInput
 from models.measuring import Shape
 from models.scanning.cloud import CELL_M, Floats, Ints
 from models.scanning.surfaces import LEVEL, UPRIGHT
@@ -52,6 +53,8 @@ class Placer:
         self._upright, self._level_z = points[tilt < UPRIGHT], points[tilt > LEVEL, 2]
         walls, everything = facets_of([one for one in shapes if one.is_wall]), facets_of(shapes)
         sides = np.abs(walls.normals[:, 2]) < UPRIGHT
+        if not sides.any():
+            raise BadInput("None of the model's walls stands upright. Check that its Z points up.")
         self._sides = walls.corners[sides]
         level = np.abs(everything.normals[:, 2]) > 0.999
         self._slab_z, self._slab_m2 = everything.corners[level, 0, 2], everything.areas[level]
@@ -107,9 +110,8 @@ class Placer:
         if not len(self._level_z) or not len(self._slab_z):
             return [float(np.median(self._sides[..., 2])) if around is None else around]
         low, first = self._level_z.min(), self._slab_z.min()
-        layer = max(
-            CELL_M, np.ptp(self._level_z) / _MOST_LAYERS, np.ptp(self._slab_z) / _MOST_LAYERS
-        )
+        spans = float(np.ptp(self._level_z)), float(np.ptp(self._slab_z))
+        layer = max(CELL_M, max(spans) / _MOST_LAYERS)
         scanned = np.bincount(((self._level_z - low) / layer).astype(int)).astype(float)
         modelled = np.bincount(((self._slab_z - first) / layer).astype(int), self._slab_m2)
         # By roots, so that two surfaces that meet outweigh one very large one.

@@ -1,7 +1,7 @@
 """What a scan shows of each modelled wall: surfaces near its faces, and rays that went through."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -31,7 +31,8 @@ class Upright(NamedTuple):
     def within(self, low: Floats, high: Floats) -> Ints:
         first, last = np.searchsorted(self.points[:, 0], [low[0], high[0]])
         y, z = self.points[first:last, 1:].T
-        return np.flatnonzero((y > low[1]) & (y < high[1]) & (z > low[2]) & (z < high[2])) + first
+        inside = (y > low[1]) & (y < high[1]) & (z > low[2]) & (z < high[2])
+        return np.flatnonzero(inside) + int(first)
 
 
 class Crossings(NamedTuple):
@@ -115,11 +116,23 @@ def sight(wall: Shape, upright: Upright, crossings: Crossings | None) -> Sightin
     )
 
 
+def ends_of(wall: Shape) -> Shape:
+    _, normals, areas = facets_of([wall])
+    is_end = np.abs(normals @ _across(normals, areas)) <= _SIDE
+    return replace(wall, triangles=wall.triangles[is_end])
+
+
+def _across(normals: Floats, areas: Floats) -> Floats:
+    """The level direction that most of a wall's surface faces."""
+    x, y = np.linalg.eigh((normals[:, :2].T * areas) @ normals[:, :2])[1][:, 1]
+    return np.array([x, y, 0])
+
+
 class _Body:
     def __init__(self, wall: Shape) -> None:
         _, normals, areas = facets_of([wall])
-        x, y = np.linalg.eigh((normals[:, :2].T * areas) @ normals[:, :2])[1][:, 1]
-        self.across, self._along = np.array([x, y, 0]), np.array([-y, x, 0])
+        self.across = _across(normals, areas)
+        self._along = np.cross([0, 0, 1], self.across)
         self.face_m2 = float(np.abs(normals @ self.across) @ areas / 2)
         depths = (wall.vertices - wall.vertices[0]) @ self.across
         self.width_m = float(np.ptp(depths))

@@ -17,8 +17,7 @@ from models.scanning.survey import find_walls
 _STEP_M = 0.1
 _SHORTEST_M = 0.6
 _LEAST_M2 = 1.0
-_UNDER_TOP_M = 0.25
-_ABOVE_FURNITURE_M = 2.35
+_ABOVE_FURNITURE_M = 2.28
 
 
 def find_unmodelled(
@@ -66,16 +65,16 @@ def _new_parts(
         first, last = stretch.start * _STEP_M, min(stretch.stop * _STEP_M, length)
         inside = is_new & (step >= stretch.start) & (step < stretch.stop)
         heights = upright.points[near[inside], 2] - wall["floor_z"]
-        if last - first >= _SHORTEST_M and _is_wall_high(heights, wall["height"]):
+        if last - first >= _SHORTEST_M and _is_wall_high(heights):
             yield _row(wall, start + direction * (first + last) / 2, direction, last - first)
 
 
-def _is_wall_high(heights: Floats, height: float) -> bool:
+def _is_wall_high(heights: Floats) -> bool:
     """A filled-in doorway or a cupboard stops short of the top, and a beam of the floor."""
     if len(heights) * CELL_M**2 < _LEAST_M2 / 2:
         return False
     low, high = np.quantile(heights, [0.1, 0.99])
-    return bool(low < 1.5 and high > min(height - _UNDER_TOP_M, _ABOVE_FURNITURE_M))
+    return bool(low < 1.5 and high > _ABOVE_FURNITURE_M)
 
 
 def _row(

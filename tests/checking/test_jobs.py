@@ -1,15 +1,19 @@
+import io
 import json
 from contextlib import closing
 from decimal import Decimal
 
 import numpy as np
+import pandas as pd
 import pytest
 from pytest import approx
 
+from connector.sandbox.building import generate
 from connector.speckle.client import Speckle
 from connector.speckle.graph.creating import collection, stored_objects
 from connector.speckle.projects import get_version
 from connector.speckle.source import pull
+from models.scanning.scanner import Preset, VirtualScan
 from service.access import operator
 from service.jobs import get_job
 from tests import needs
@@ -105,6 +109,7 @@ def test_a_public_project_gets_verdicts_and_found_walls_without_money(wythe, tea
         assert "Code" in said and "Cost" not in said and job["result"]["currency"] not in said
 
 
+@pytest.mark.filterwarnings("ignore:Call to deprecated:DeprecationWarning")
 def test_found_walls_are_priced_and_read_back_by_wythe_and_specklepy(wythe, team, laz, tmp_path):
     rates = wythe.add_rates(team.project, RATES)
     job = done(
@@ -167,6 +172,21 @@ def test_a_watched_cloud_finds_its_walls_on_the_training_queue(wythe, team, laz,
     assert all(one["Cost"] for one in results_in(team, enriched)[1].values())
     team.sandbox.webhooks.wait()
     assert len(wythe.settled(team.owner, 1)) == 1
+
+
+def test_a_cloud_in_speckle_is_checked_against_a_bundle(wythe, team, laz, tmp_path):
+    version = team.publish(generate(walls=20), bundle=True)
+    with closing(Speckle(team.sandbox.url, team.owner.token)) as speckle:
+        with closing(pull(speckle, version, tmp_path)) as source:
+            scan = VirtualScan(source.meshes(), Preset(step_deg=2))
+        commit_cloud(team, np.concatenate([one.points for one in scan.sweeps()]), "Pointcloud")
+    job = done(wythe, team, "checks", cloud_url=team.url("survey"), url=team.url())
+    verdicts = {row["verdict"]: row["walls"] for row in job["result"]["scan"]["by_verdict"]}
+    assert verdicts["present"] > 10 and not {"moved", "missing"} & set(verdicts)
+    wythe.ended(team.owner, job["result"]["enrichment_id"])
+    (enriched,) = team.enriched()
+    paths = next(content for name, content in enriched.files.items() if "paths" in name)
+    assert "properties.Wythe.Verdict" in pd.read_parquet(io.BytesIO(paths)).path.tolist()
 
 
 def test_a_simulated_scan_confirms_its_model(wythe, team, laz):

@@ -51,7 +51,7 @@ def run(service: Service, job: RunningJob) -> dict[str, Any]:
         before = load_estimate(service, last[0].id) if last else None
         if last and before and last[0].source_version_id == version.id and job.row.watch_id:
             _skip_if_unchanged(before, last[1], estimate, configuration)
-        change = before and compare(before, estimate)
+        change = compare(before, estimate) if before else None
         baseline = configuration.baseline and load_estimate(service, configuration.baseline)
         result = reports.job_result(
             estimate, measured.notes, change, compare(baseline, estimate) if baseline else None

@@ -39,15 +39,16 @@ def run(service: Service, job: RunningJob) -> dict[str, Any]:
         made_from = {"model": request["model"], "version": row.source_version_id}
     estimate = with_verdicts(estimate_walls(service, job, walls, chosen, **made_from), check)
     facts = estimate.summary()
+    enrichment_id = new_id() if request["publish"] else None
     result = reports.job_result(estimate, (), None, None) | {
         "headline": verdict_line(facts),
         "scan": facts["scan"],
-        "enrichment_id": new_id() if request["publish"] else None,
+        "enrichment_id": enrichment_id,
     }
     with job.transaction(result=result) as session:
         session.merge(stored_estimate(job, row.model_id or "", request["model"], chosen, estimate))
-        if request["publish"]:
-            _queue_enrichment(session, job, result["enrichment_id"])
+        if enrichment_id:
+            _queue_enrichment(session, job, enrichment_id)
     return result
 
 
