@@ -6,6 +6,7 @@ It trains on generated buildings alone. Each is scored on rough scans of buildin
 seen, with everything else in the search for walls the same.
 """
 
+import json
 from dataclasses import replace
 from functools import partial
 
@@ -14,7 +15,16 @@ import shapely
 from sklearn.ensemble import RandomForestClassifier
 
 from benchmarks.scan_buildings import generate
-from benchmarks.scan_scores import MODELS, Walls, sample_model, scanned, score, without_stations
+from benchmarks.scan_scores import (
+    DATA,
+    MODELS,
+    Walls,
+    sample_model,
+    scanned,
+    score,
+    without_stations,
+)
+from connector.files.clouds import read_cloud
 from models.scanning.cloud import Cloud
 from models.scanning.clutter import up_to_ceiling, wall_part
 from models.scanning.faces import PIXEL_M, Face
@@ -83,6 +93,23 @@ def main() -> None:
         report(
             f"Classifier, up to {name} ({len(examples):,} faces)", partial(classified, classifier)
         )
+    compare_on_files(partial(classified, classifier))
+
+
+def compare_on_files(sort: Sorter) -> None:
+    """Clouds that the virtual scanner did not make."""
+    print("\n| Cloud | Rules | Classifier |\n| --- | --- | --- |")
+    folder = DATA / "scans"
+    walls = json.loads((folder / "virtual/duplex_scan.json").read_bytes())["reference_walls"]
+    cloud = read_cloud(folder / "virtual/duplex_scan.laz")
+    ruled, learned = (_f1(cloud, walls, one) for one in (wall_part, sort))
+    print(f"| duplex_scan.laz, F1 | {ruled:.3f} | {learned:.3f} |")
+    for path in sorted(folder.glob("real/room_*.pcd")):
+        cloud = read_cloud(path)
+        ruled, learned = (
+            find_walls(cloud, sort=one).summary()["length_m"] for one in (wall_part, sort)
+        )
+        print(f"| {path.name}, length of wall found | {ruled:.0f} m | {learned:.0f} m |")
 
 
 def _f1(cloud: Cloud, walls: Walls, sort: Sorter) -> float:
