@@ -192,7 +192,7 @@ def main(first_seed: int = FIRST_SEED, scans: int = 2) -> None:
     models = {
         one: Model(read_ifc(DATA / "ifc" / f"{one}.ifc"), sample_model(one)) for one in MODELS
     }
-    models["The demo's building"] = sandbox_model(100)
+    models["The demo's building"] = sandbox_model(50)
     print(f"| Scan | {' | '.join(COLUMNS)} | Refused | CPU time |\n" + "| --- " * 11 + "|")
     for title, cases in _changed_duplex(models["duplex"]):
         _report(title, cases)

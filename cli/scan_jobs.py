@@ -86,7 +86,8 @@ def find_walls_here(given: Given, out: Path | None) -> dict[str, Any]:
         found = find_walls(cloud, progress)
     if out:
         write_walls(found, out)
-    return found.summary() | (price(found.table()) if price else {})
+    priced = price(found.table()) if price else {}
+    return found.summary() | priced | {"notes": [*priced.get("notes", ()), *found.notes]}
 
 
 def _pricing(given: Given) -> Callable[["pd.DataFrame"], dict[str, Any]]:
@@ -100,7 +101,8 @@ def _pricing(given: Given) -> Callable[["pd.DataFrame"], dict[str, Any]]:
     def price(walls: "pd.DataFrame") -> dict[str, Any]:
         estimate = estimate_table(walls, book, coding)
         facts = estimate.summary()
-        return {key: facts[key] for key in _PRICED} | {"headline": estimate.one_line()}
+        words = {"headline": estimate.one_line(), "notes": facts["warnings"]}
+        return {key: facts[key] for key in _PRICED} | words
 
     return price
 
@@ -127,7 +129,7 @@ def publish_walls(given: Given, project: str, name: str | None, out: Path | None
     url = Address(job.project_id, job.result["target_model_id"], job.version_id).url(server)
     priced = {key: job.result[key] for key in (*_PRICED, "headline")}
     ending = {"job_id": job.id, "version_id": job.version_id, "url": url}
-    return {**job.result["found"], **priced, **ending}
+    return {**job.result["found"], **priced, **ending, "notes": job.result["warnings"]}
 
 
 def _publish_verdicts(service: "Service", member: "Member", check: "Job") -> tuple[str | None, str]:

@@ -12,7 +12,7 @@ from models.errors import BadInput
 from models.measuring import Shape
 from models.progress import Progress
 from models.scanning.cloud import CELL_M, Cloud, Floats, Mask
-from models.scanning.placing import Placer, Pose, turned
+from models.scanning.placing import NEAR_DEG, Placer, Pose, turned
 from models.scanning.rays import Scene
 from models.scanning.surfaces import UPRIGHT, Surfaces
 
@@ -26,6 +26,7 @@ _LEAST_UPRIGHT_M2 = 2.0
 _QUICK, _THOROUGH = 1500, 20_000  # points
 _GATES_M = (0.25, 0.15, 0.1, 0.06, 0.04, 0.03)
 _COLUMN_M, _TALL_M = 0.25, 2.75
+_ON_A_GRID_M = 10_000
 _REFINED = 12  # of the rough poses
 
 
@@ -88,24 +89,31 @@ def align(
     placer, fitter = Placer(points, normals, shapes), _Fitter(points, normals, Scene(shapes))
 
     near = fitter.rank(placer.near(stated), progress)[0]
-    best, rivals, needed = near, [], _LEAST_FIT
+    best, rivals, needed = near, list[_Trial](), _LEAST_FIT
     if placement is None and fitter.fit(near.pose)[0] < _CLEAR_FIT:
         found = fitter.rank(placer.anywhere(), progress)
         if found and near.score < _AS_GOOD * found[0].score:
-            best, rivals, needed = found[0], found[1:], _LEAST_FIT_ELSEWHERE
+            (best, *rivals), needed = _contenders(found, stated, cloud), _LEAST_FIT_ELSEWHERE
     fit, residual_m = fitter.fit(best.pose)
     if fit < needed:
         raise BadInput(
-            f"The scan does not fit this model: at best {fit:.0%} of its upright surface lies on "
-            f"it, and {needed:.0%} is needed. Check that it shows this building, in the right "
+            f"The scan does not fit this model: of its walls in one direction, {fit:.0%} lie on "
+            f"the model's, and {needed:.0%} must. Check that it shows this building, in the right "
             "unit, and crop away the surroundings."
         )
-    if any(rival.score > _AS_GOOD * best.score for rival in rivals):
+    if rivals:
         raise BadInput(
             "The scan is not in the model's coordinates, and fits it in more than one place. Give "
             "the placement: where the model's origin lies in the scan, and the model's turn."
         )
     return Alignment(middle, best.pose, stated, fit, residual_m)
+
+
+def _contenders(found: Sequence[_Trial], stated: Pose, cloud: Cloud) -> list[_Trial]:
+    """Those as good as the best. A scan on a national grid knows north, which can settle a tie."""
+    tied = [trial for trial in found if trial.score >= _AS_GOOD * found[0].score]
+    unturned = [trial for trial in tied if _apart(trial.pose, stated)[1] < NEAR_DEG]
+    return unturned if unturned and np.hypot(*cloud.origin[:2]) > _ON_A_GRID_M else tied
 
 
 def nearest_faces(scene: Scene, points: Floats, normals: Floats) -> tuple[Floats, Floats]:

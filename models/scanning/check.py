@@ -12,6 +12,7 @@ from models.progress import Progress, unreported
 from models.scanning.alignment import TOLERANCE_M, Alignment, Placement, align, nearest_faces
 from models.scanning.checked import Check
 from models.scanning.cloud import CELL_M, UNKNOWN_STATION, Cloud, Mask
+from models.scanning.extra import library
 from models.scanning.rays import Scene, is_built
 from models.scanning.sightings import Crossings, Sighting, Upright, ends_of, find_crossings, sight
 from models.scanning.surfaces import UPRIGHT, Surfaces, find_surfaces
@@ -20,7 +21,8 @@ from models.scanning.verdicts import Finding, judge, on_shifted
 
 NO_STATIONS = (
     "The scan does not say where the scanner stood, so a wall that is not in it may be missing or "
-    "hidden. An E57 file with its separate scans tells them apart."
+    "hidden. To tell them apart, use an E57 file with its separate scans, or give the positions "
+    "with a LAS or LAZ file."
 )
 WRONG_STATIONS = (
     "The scanner's positions were not used: from there, many points lie behind standing walls."
@@ -38,6 +40,7 @@ def check_scan(
     progress: Progress = unreported,
 ) -> Check:
     """`walls` is the model's wall table, and `shapes` all its geometry."""
+    library("embreex")  # or its absence would show only after the slowest step
     built = [shape for shape in shapes if is_built(shape)]
     if not any(shape.is_wall for shape in built):
         raise BadInput("The model's walls have no geometry to compare a scan with.")

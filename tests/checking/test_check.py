@@ -81,6 +81,11 @@ def test_a_scan_that_fits_twice_is_refused_until_it_is_placed():
     assert differences(found) == {PARTITION: "missing"}
 
 
+def test_north_settles_a_tie_for_a_scan_on_a_national_grid():
+    found = check(on_grid(cloud_of(changed(flat(), [PARTITION])), 0), flat())
+    assert found.facts["alignment"]["turn_deg"] < 1
+
+
 def test_a_scan_of_another_building_is_refused():
     with pytest.raises(BadInput, match="does not fit this model"):
         check(site.site_cloud(), scan_buildings.generate(3))
