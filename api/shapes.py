@@ -30,8 +30,8 @@ class Page(BaseModel, Generic[Item]):
 class JobOut(FromRow):
     id: str = Field(examples=["5c1f0e7a93b2"])
     kind: str = Field(examples=["enrich"])
-    state: State
-    stage: str | None = Field(examples=["classifying"])
+    state: State = Field(examples=["succeeded"])
+    stage: str | None = Field(description="What it is doing, or did last.", examples=["publishing"])
     progress: float = Field(description="From 0 to 1.")
     message: str | None = Field(description="Why the job failed, was skipped or is waiting.")
     project_id: str

@@ -37,8 +37,8 @@ class Choices(BaseModel):
     forecaster: Name | None = Field(default=None, description="A forecaster of the project.")
     forecast_inputs: Values = Field(
         default={},
-        description="What the forecaster needs that the model does not say, by column name.",
-        examples=[{"Duration": 14}],
+        description="What the forecaster needs that the model does not say, by column name, "
+        'such as {"Duration": 14}.',
     )
     forecast_on_index: bool = Field(
         default=False, description="Whether to forecast from an estimate with an index factor."

@@ -43,6 +43,8 @@ def check_name(name: str) -> str:
     name = name.strip()
     if not 0 < len(name) <= LONGEST_NAME or not name.isprintable() or set(name) & set("/\\"):
         raise BadInput(f"A name has 1 to {LONGEST_NAME} characters, and no slash.")
+    if name in (".", ".."):  # a browser would take it out of an address
+        raise BadInput("A name needs more than dots.")
     return name
 
 

@@ -31,7 +31,9 @@ PresetName = Literal["ideal", "survey", "site", "rough"]
 
 
 class OfCloud(Choices):
-    file_id: Text | None = Field(default=None, description="An uploaded point cloud.")
+    file_id: Text | None = Field(
+        default=None, description="An uploaded point cloud.", examples=["9d04b7c2e61a"]
+    )
     cloud_url: Text | None = Field(
         default=None, description="Instead, the address of a model that holds a point cloud."
     )
@@ -44,7 +46,11 @@ class OfCloud(Choices):
 class OfModel(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    url: Text | None = Field(default=None, description="A model's address, from the browser.")
+    url: Text | None = Field(
+        default=None,
+        description="A model's address, from the browser.",
+        examples=["https://speckle.example/projects/1e54c0b8fd/models/4d8643094b"],
+    )
     ifc_file_id: Text | None = Field(default=None, description="Instead, an uploaded IFC file.")
 
 

@@ -18,12 +18,23 @@ REFERENCES = {
     "model_id": ("model", "model_id"),
     "watch_id": ("watch",),
     "estimate_id": ("estimate", "estimate_id", "since", "baseline"),
-    "file_id": ("file_id", "file_ids", "rules", "rules_file_id", "ifc_file_id", "stations_file_id"),
+    "file_id": (
+        "file_id",
+        "file_ids",
+        "rules",
+        "rules_file_id",
+        "ifc_file_id",
+        "stations_file_id",
+        "file",
+        "stations",
+    ),
 }
+# A request with both of these would be refused before either was looked at.
+INSTEAD_OF = {"cloud_url": "file_id", "ifc_file_id": "url", "file_id": "values"}
 FORM = {
     **dict.fromkeys(("name", "classifier", "forecaster", "history", "rates"), NAME),
     **{"number": 1, "first": 1, "second": 2, "actual": "120000", "recipe": "auto"},
-    **{"short": "VBE", "meaning": "precast concrete", "system": "bim7aa"},
+    **{"short": "VBE", "meaning": "precast concrete", "system": "bim7aa", "preset": "rough"},
 }
 
 
@@ -53,6 +64,7 @@ class Route:
     def request(self, ids, proof, **extra):
         """Keywords for httpx. `extra` goes wherever the route could read it."""
         query = {"system": "bim7aa"} if self.path.endswith("/decisions") else {}
+        query |= {"file": ids["file_id"]} if "file" in self.takes else {}
         options = {"params": query | extra}
         content = (self.operation or {}).get("requestBody", {}).get("content", {})
         upload = ("walls.csv", schedule("Uploaded").encode())
@@ -60,12 +72,13 @@ class Route:
             body = _with_ids(content["application/json"]["example"], ids)
             for name, value in extra.items():
                 if about := self.shape.get("properties", {}).get(name):
+                    body.pop(INSTEAD_OF.get(name), None)
                     body[name] = [value] if about.get("type") == "array" else value
             options["json"] = body
         elif content:
             options["files"] = {"file": upload}
         elif self.method == "POST" and not self.is_api:
-            named = {"estimate_id": ids["estimate_id"], "to_project": ids["project"]}
+            named = ids | {"to_project": ids["project"], "model": ids["model_id"]}
             options["data"] = FORM | named | extra | {"proof": proof}
             options["files"] = {"file": upload, "files": upload}
         return options

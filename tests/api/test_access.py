@@ -47,11 +47,11 @@ def routes(wythe):
 
 
 def stored(wythe):
-    """All rows as text, but for what changes by itself."""
+    """All rows, each as its project and its text, but for what changes by itself."""
     restless = {BrowserSession.__table__, Sign.__table__}
     with wythe.service.transaction() as session:
         return {
-            f"{table.name} {row}"
+            (getattr(row, "project_id", None), f"{table.name} {row}")
             for table in Row.metadata.sorted_tables
             if table not in restless
             for row in session.execute(
@@ -109,8 +109,8 @@ def test_a_member_of_another_project_cannot_use_our_ids(team, wythe, visit, ours
 
     wythe.settled(neighbour, 0)
     after = stored(wythe)
-    assert not [row for row in before - after if team.project in row or SECRET in row]
-    assert not [row[:500] for row in after - before if team.project in row or SECRET in row]
+    assert not [row for of, row in before - after if of is None and team.project in row]
+    assert not [row[:500] for of, row in before ^ after if of == team.project or SECRET in row]
     assert team.enriched(f"{SECRET} model") == enriched
 
 

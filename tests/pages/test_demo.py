@@ -20,5 +20,8 @@ def test_the_demos_link_opens_signed_in_with_something_on_each_page(tmp_path):
                 assert "Since the baseline" in overview.text
                 assert "Decided (2)" in visitor.read(f"{overview.url.path}/review")
                 assert "Resized" in visitor.read(f"{overview.url.path}/change")
+                project = overview.url.path.partition("/models")[0]
+                for page in ("rate-books", "classifiers", "training", "code-lists", "forecasts"):
+                    assert "invented" in visitor.read(f"{project}/{page}")
         finally:
             demo.terminate()

@@ -141,6 +141,21 @@ def test_from_a_history_to_a_forecast_and_an_outturn(team, wythe, owner, visit, 
     assert "21 finished projects" in recorded and "Harbour 4,200" in recorded
 
 
+def test_a_forecaster_uses_no_input_that_was_unticked(team, wythe, owner, base):
+    rows = [f"{1000 * at},{1100 * at + at % 3 * 70},{at % 3}" for at in range(1, 21)]
+    preview = owner.submit(
+        f"{base}/forecasts/uploads", upload("\n".join(["Estimate,Actual,Floors", *rows]))
+    )
+    history = owner.submit(f"{preview.url.path}/import", name="housing")
+    for ticked in (["Floors"], []):
+        owner.submit(f"{history.url.path}/train", forecaster="a", method="linear", inputs=ticked)
+    results = [job["result"] for job in wythe.settled(team.owner, 2)]
+    assert [result["regressions"][-1]["inputs"] for result in results] == [
+        ["Estimate", "Floors"],
+        ["Estimate"],
+    ]
+
+
 def test_a_published_price_list_imports_as_it_is(owner, base):
     path = shared("costs/SINAPI_Custo_Ref_Composicoes_Sintetico_SC_202402_Desonerado.xlsx")
     preview = owner.submit(f"{base}/rate-books", {"file": (path.name, path.read_bytes())})

@@ -31,7 +31,8 @@ def test_the_papers_flow(team, browse, tmp_path):
     page.get_by_role("link", name="reset").click()
     expect(page.get_by_role("row", name="224 12")).to_be_visible()
 
-    for feature in ("Area (m²)", "Bearing Use"):
+    page.get_by_role("button", name="Tick none or all").click()
+    for feature in ("Structural", "Width (mm)", "Finish"):
         page.get_by_role("checkbox", name=feature).press("Space")
     expect(page.get_by_role("radio", name="Paper")).to_be_checked()
     press(page, "Create Classifier")

@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import pandas as pd
-from fastapi import APIRouter, Depends, Form, Request, Response
+from fastapi import APIRouter, Form, Response
 from starlette.datastructures import FormData, UploadFile
 
+from api.pages.forms import Fields
 from api.pages.settings_form import read_settings
 from api.pages.subject import ROUTE, OnModel, Subject
 from api.pages.visitors import InProject
@@ -28,13 +29,6 @@ router = APIRouter(prefix=ROUTE)
 
 UPLOADED = (Kind.CODE_LIST, Kind.RATE_BOOK)
 CHOSEN = (*UPLOADED, Kind.CLASSIFIER)
-
-
-async def _form(request: Request) -> FormData:
-    return await request.form()
-
-
-Fields = Annotated[FormData, Depends(_form)]
 
 
 @router.get("/setup")
