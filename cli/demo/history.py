@@ -3,6 +3,7 @@
 from cli.demo.stage import Stage
 from connector.sandbox.building import Building, generate, revise
 from connector.sandbox.wall_types import CORRIDOR, FACADE
+from service.code_lists import set_abbreviations
 from service.review import Verdict, decide
 from service.tables import Job
 from service.watches import change_watch
@@ -10,6 +11,8 @@ from service.watches import change_watch
 
 def add_history(stage: Stage, building: Building, tender: Job) -> None:
     service, member = stage.service, stage.member
+    # First, since the watch runs again, and the newest estimate should be one with a change.
+    set_abbreviations(service, member, {"VBE": "precast concrete"})
     for share in (0.08, 0.04):
         building = revise(building, share)
         stage.commit(building)

@@ -34,7 +34,6 @@ def furnish(stage: Stage) -> None:
     code_list = files.get_file(service, member, _upload(stage, "invented office codes", CODES))
     with files.on_disk(service, code_list) as path:
         code_lists.import_code_list(service, member, path)
-    code_lists.set_abbreviations(service, member, {"VBE": "precast concrete"})
 
     schedules = [
         _upload(stage, f"invented {title}", _schedule(seed))
