@@ -40,7 +40,7 @@ from models.scanning.placing import turned
 from models.scanning.scanner import PRESETS, Preset, VirtualScan
 from models.walls import wall_table
 
-FIRST_SEED = 700  # no setting was chosen on these
+FIRST_SEED = 800  # no setting was chosen on these
 SHIFT_M = 0.08
 COLUMNS = (
     "Altered",

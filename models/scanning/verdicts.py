@@ -34,7 +34,7 @@ def judge(sighting: Sighting, own: Mask, free: Mask, *, has_rays: bool, is_glaze
     seen = _solid(sighting.patch[own])
     seen_m2 = _area(seen)
     open_m2 = _area(np.setdiff1d(sighting.open_patches, seen)) if can_miss else 0
-    to_move = max(3 * _ENOUGH_M2, sighting.face_m2 / 3) if is_glazed else enough
+    to_move = max(_LARGER_THAN_A_BOARD_M2, sighting.face_m2 / 3) if is_glazed else enough
     # Furniture can add up to a commoner shift than the wall's own, so small ones get a second look.
     for reach_m in (REACH_M, _SMALL_SHIFT_M):
         shift_m = _commonest_shift(sighting.shift[free], reach_m)
