@@ -48,7 +48,7 @@ class Measurement:
     # Both are None where a step in the edge could be an opening or the wall's own profile.
     gross_area_m2: float | None
     openings_m2: tuple[float, ...] | None
-    volume_m3: float | None  # None unless the mesh is closed
+    volume_m3: float | None  # None where the mesh is too open to show it
     x_m: float
     y_m: float
     angle_deg: float
@@ -212,11 +212,14 @@ def _normals(corners: Points) -> Points:
 
 
 def _volume(corners: Points, normals: Points, box_m3: float) -> float | None:
-    # A closed mesh has the same volume whichever axis it is summed along.
+    """A closed mesh has the same volume whichever axis it is summed along.
+
+    Exporters leave out faces where walls join. That spoils one axis, so two that agree will do.
+    """
     volumes = np.abs((corners.sum(axis=1) * normals).sum(axis=0)) / 3
-    volume = float(volumes[0])
-    closed = np.abs(normals.sum(axis=0)).max() < 1e-3 and np.ptp(volumes) <= 1e-3 * volume
-    return volume if closed and 1e-9 < volume <= box_m3 * 1.001 else None
+    volume = float(np.sort(volumes)[1])
+    sound = (np.abs(normals.sum(axis=0)) < 1e-3) & (np.abs(volumes - volume) <= 1e-3 * volume)
+    return volume if sound.sum() >= 2 and 1e-9 < volume <= box_m3 * 1.001 else None
 
 
 def _is_plain(corners: Points, normals: Points, length: float, height: float) -> bool:
@@ -269,7 +272,10 @@ def _openings(solid: shapely.Geometry, hull: shapely.Geometry) -> tuple[tuple[fl
     areas, bounds = shapely.area(gaps), shapely.bounds(gaps)
     sizes = bounds[:, 2:] - bounds[:, :2]
     notch = shapely.dwithin(gaps, inside.boundary, 1e-6)
-    large = sizes.min(axis=1) >= SMALLEST_NOTCH_M
+    # A doorway cuts through the whole of a plinth, however low that is.
+    _, bottom, _, top = hull.bounds
+    least_height = min(SMALLEST_NOTCH_M, top - bottom - 1e-3)
+    large = (sizes[:, 0] >= SMALLEST_NOTCH_M) & (sizes[:, 1] >= least_height)
     # The hull cuts across a step, leaving a triangle. A doorway has wall on three sides.
     framed = areas > 0.75 * sizes.prod(axis=1)
     openings = np.sort(areas[~notch | (large & framed)])[::-1]

@@ -47,6 +47,8 @@ def test_gymzaal(project):
     assert cavity_wall.layer_thicknesses_m == "0.1000|0.0700|0.1000"
     # The file states its net area, 59.636, as gross too.
     assert cavity_wall.gross_area_m2 == pytest.approx(21.27 * 3.4, rel=0.02)
+    plinth = walls.loc["3X49vNC41CxhXlNj3JaQ8V"]  # which a doorway cuts in two
+    assert plinth.gross_area_m2 == pytest.approx(8.598 * 0.2, abs=0.001)
 
 
 def test_gymzaal_without_its_stated_quantities(project):
@@ -56,7 +58,7 @@ def test_gymzaal_without_its_stated_quantities(project):
     walls = project.pull(project.store(objects)).walls
     assert set(walls.area_source) == {"mesh"}
     assert walls.area_m2[~walls.is_curtain].sum() == pytest.approx(824.417, rel=0.01)
-    assert walls.volume_m3[~walls.is_curtain].sum() == pytest.approx(143.862, rel=0.02)
+    assert walls.volume_m3[~walls.is_curtain].sum() == pytest.approx(143.862, rel=0.01)
 
 
 def test_only_the_walls_meshes_are_fetched_and_each_once(project, fetched):
