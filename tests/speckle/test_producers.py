@@ -66,12 +66,38 @@ def test_layers_come_in_revits_order_and_not_the_servers(project):
         ({"PHASE_CREATED": "Bestand", "PHASE_DEMOLISHED": "Neubau"}, "demolished"),
         ({"DESIGN_OPTION_ID": "-1", "DESIGN_OPTION_PARAM": "メイン モデル"}, ""),
         ({"DESIGN_OPTION_ID": "Option 1 (primary)"}, ""),
+        ({"DESIGN_OPTION_ID": "Hauptmodell", "PHASE_DEMOLISHED": "Nincs"}, ""),
+        ({"DESIGN_OPTION_ID": 412345, "DESIGN_OPTION_PARAM": "Hall : A (primary)"}, ""),
         ({"DESIGN_OPTION_ID": "Option 2"}, "design option"),
         ({"DESIGN_OPTION_PARAM": "Entrance : Glass"}, "design option"),
     ],
 )
 def test_phases_and_design_options(project, parameters, out_of_scope):
     assert project.walls(revit_wall(1, **parameters)).out_of_scope.fillna("")[0] == out_of_scope
+
+
+def test_a_material_may_have_dots_in_its_name(project):
+    wall = revit_wall(1)
+    names = ["21.20 Brick", "Gips 12.5mm", "Min. wool"]
+    wall["properties"]["Material Quantities"] = {name: {"volume": 1} for name in names}
+    assert project.walls(wall).materials[0] == "|".join(names)
+
+
+def test_a_german_revit_export_keeps_its_code_and_phases(project):
+    sets = {
+        "ID-Daten": {"Baugruppenkennzeichen": "331"},
+        "Phasen": {"Phase erstellt": "Bestand", "Phase abgebrochen": "Neubau"},
+    }
+    read = project.walls(ifc_element("a", [box()], sets=sets)).iloc[0]
+    assert (read.authored_code, read.out_of_scope) == ("331", "demolished")
+
+
+def test_archicads_default_status_means_nothing_where_it_is_repeated(project):
+    sets = {
+        "AC_Pset_RenovationAndPhasing": {"Renovation Status": "Existing"},
+        "Pset_WallCommon": {"Status": "EXISTING"},
+    }
+    assert project.walls(ifc_element("a", [box()], sets=sets)).out_of_scope.isna().all()
 
 
 @pytest.mark.parametrize("internal", ["UNIFORMAT_CODE", "ASSEMBLY_CODE"])

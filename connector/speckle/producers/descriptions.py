@@ -106,6 +106,7 @@ def _in_set(name: str, field: str) -> tuple[str, str]:
 
 
 _COMMON = r"Pset_(Curtain)?WallCommon"
+_PHASING = r"(PSet_Revit_)?(Phasing|Phasen)"
 _IFC_WALL = r"Ifc(Curtain)?Wall(StandardCase|ElementedCase)?"
 
 IFC = Producer(
@@ -127,16 +128,16 @@ IFC = Producer(
         "is_external": _in_set(_COMMON, "IsExternal"),
         "load_bearing": _in_set(_COMMON, "LoadBearing"),
         "authored_code": (
-            *_in_set(r"[^.]*Identity Data", "Assembly Code"),
+            *_in_set(r"[^.]*(Identity Data|ID-Daten)", "(Assembly Code|Baugruppenkennzeichen)"),
             r"properties\.Classification .*(BIM7AA|SfB|Uniformat|276|eBKP).*\.Reference",
             *_OFFICE_CODE,
             r"properties\.Classification .*\.Reference",
         ),
         "phase": (
             *_in_set(_COMMON, "Status"),
-            *_in_set(r"(PSet_Revit_)?Phasing", "Phase Created"),
+            *_in_set(_PHASING, "Phase (Created|erstellt)"),
         ),
-        "demolished": _in_set(r"(PSet_Revit_)?Phasing", "Phase Demolished"),
+        "demolished": _in_set(_PHASING, "Phase (Demolished|abgebrochen)"),
         "renovation": _in_set("AC_Pset_RenovationAndPhasing", "Renovation Status"),
         "length_m": (rf"{_QUANTITIES}Length", rf"{_DIMENSIONS}Length"),
         "height_m": (rf"{_QUANTITIES}Height",),

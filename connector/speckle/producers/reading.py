@@ -40,6 +40,7 @@ EXTERNAL_FUNCTIONS = {"interior": False, "exterior": True, "foundation": True, "
 _CATEGORY_MARKERS = ("properties.builtInCategory", "builtInCategory", "ifcType", "category", "type")
 _REVIT_FAMILIES = ("Basic Wall", "Curtain Wall", "Stacked Wall")
 _REVIT_ID = re.compile(r":\d{4,}(:\d+)?$")
+_PATH_DOT = re.compile(r"(?<!\d)\.(?!\s)|\.(?![\d\s])")  # not those of "Gips 12.5" or "Min. wool"
 _LAYER_NUMBER = re.compile(r"\((\d{1,4})\)$|^(\d{1,4}) - ")
 
 
@@ -185,15 +186,17 @@ def _use(found: Found) -> dict[str, Any]:
     is_external = _first(found, "is_external", words.truth)
     demolished = _first(found, "demolished", words.name)
     renovation = _first(found, "renovation", words.name)
+    # Archicad copies its renovation status, with the default that means nothing, to IFC's own.
+    phase = None if renovation else _first(found, "phase", words.scope)
     return {
         "function": function,
         "is_external": EXTERNAL_FUNCTIONS.get(function or "")
         if is_external is None
         else is_external,
         "load_bearing": _first(found, "load_bearing", words.truth),
-        "out_of_scope": "demolished" if demolished else _first(found, "phase", words.scope),
+        "out_of_scope": "demolished" if demolished else phase,
         "renovation": renovation and (words.scope(renovation) or "new"),
-        "design_option": _first(found, "design_option", words.name)
+        "design_option": _first(found, "design_option", words.option)
         or _first(found, "option_in_set", words.option_in_set),
     }
 
@@ -257,7 +260,7 @@ def _build_up(producer: Producer, found: Found, layers: Mapping[str, Found]) -> 
 def _materials(found: Found) -> list[str]:
     for names in (
         [part for each in found.get("materials", ()) for part in str(each.value).split("; ")],
-        [each.path.split(".")[-2] for each in found.get("material_paths", ())],
+        [_PATH_DOT.split(each.path)[-2] for each in found.get("material_paths", ())],
         [each.value for each in found.get("main_material", ())],
     ):
         if materials := [material for name in names if (material := words.name(name))]:

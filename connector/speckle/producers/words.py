@@ -36,14 +36,15 @@ _FUNCTIONS = {
 }
 _NOTHING = _words(
     r"-1|<?(none|keine?r?|ingen|geen|aucun\(?e?\)?|ningun[oa]|nessun[oa]|nenhuma?|brak|žádn[áýé]"
-    r"|нет|なし|无|無|없음|by category|nach kategorie)>?|main model"
+    r"|nincs|нет|なし|无|無|없음|by category|nach kategorie)>?"
+    r"|main model|hauptmodell|hoofdmodel|hovedmodel|modèle principal|modell?o (principale?|base)"
 )
 _EXISTING = _words(
     r"\b(exist|eksist|esistent|bestand|bestaand|bestehend|vorhanden|befintlig|istniej|stávající"
     r"|существ|olemassa|stato di fatto)|既存|既設|现有|現有|기존"
 )
 _NEW = _words(r"\b(new|neu|nieuw|ny|nouve|nuev|nuov|nov[oa])")
-_DEMOLISHED = _words(r"demolish|to be demolished|abbruch|te slopen|nedrives")
+_DEMOLISHED = _words(r"demolish|(to be )?demolished|abbruch|te slopen|nedrives|nedrivning")
 _PRIMARY = _words(
     r"[(<]\s*(prim|princip|haupt|podstaw|główn|hlavní|основн|главн|メイン|主|기본)[^()<>]*[)>]"
 )
@@ -96,6 +97,11 @@ def scope(phase: object) -> str | None:
     if _DEMOLISHED.fullmatch(written):
         return "demolished"
     return "existing" if _EXISTING.search(written) and not _NEW.search(written) else None
+
+
+def option(value: object) -> str | None:
+    """An option's name. Its bare id does not say whether it is the primary one."""
+    return None if text(value).isdigit() else name(value)
 
 
 def option_in_set(value: object) -> str | None:
