@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from cli.classifying import Coding, choose_coding
+from cli.classifying import Coding
 from cli.output import note, print_table, say
 from connector.files.estimate_sheets import addition_title
 from connector.files.rate_books import read_rate_book
@@ -21,13 +21,6 @@ from models.costing.terms import Terms
 from models.errors import BadInput
 
 _LISTED_PAIRS = 5
-
-
-def coding_for(system: str | None, classifier: str | None) -> Coding:
-    """Opening the database would double the time of an estimate that needs nothing from it."""
-    if classifier or (system and system.lower() not in systems.NAMES):
-        return choose_coding(system, classifier)
-    return Coding(systems.builtin(system) if system else None)
 
 
 def estimate_file(

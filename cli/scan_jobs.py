@@ -40,7 +40,8 @@ def require_folder(out: Path) -> None:
 
 
 def check_file(given: Given, model: Path, place: Place | None) -> "Checked":
-    from cli.estimating import coding_for, estimate_file
+    from cli.classifying import choose_coding
+    from cli.estimating import estimate_file
     from cli.scan_report import Checked
     from cli.scanning import shapes_of
     from connector.files.clouds import read_cloud
@@ -51,7 +52,7 @@ def check_file(given: Given, model: Path, place: Place | None) -> "Checked":
     _require_numbers(place)
     with progress_bar() as progress:
         shapes = shapes_of(str(model), progress)
-        estimate = estimate_file(model, given.rates, coding_for(given.system, given.classifier))
+        estimate = estimate_file(model, given.rates, choose_coding(given.system, given.classifier))
         cloud = read_cloud(given.cloud, unit=given.unit, stations=given.stations, progress=progress)
         check = check_scan(cloud, estimate.walls, shapes, place and Placement(*place), progress)
     check = replace(check, facts={"cloud": given.cloud.name} | check.facts)
@@ -92,11 +93,12 @@ def find_walls_here(given: Given, out: Path | None) -> dict[str, Any]:
 
 def _pricing(given: Given) -> Callable[["pd.DataFrame"], dict[str, Any]]:
     """Reads the rate book at once, so that a fault in it shows before the cloud is read."""
-    from cli.estimating import coding_for, estimate_table
+    from cli.classifying import choose_coding
+    from cli.estimating import estimate_table
     from connector.files.rate_books import read_rate_book
 
     book = read_rate_book(given.rates) if given.rates else None
-    coding = coding_for(given.system, given.classifier)
+    coding = choose_coding(given.system, given.classifier)
 
     def price(walls: "pd.DataFrame") -> dict[str, Any]:
         estimate = estimate_table(walls, book, coding)

@@ -4,6 +4,7 @@ A missing value is unknown, never zero. Lists are text joined by `SEPARATOR`, so
 goes to CSV and Parquet as it is.
 """
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -52,6 +53,13 @@ def wall_table(walls: pd.DataFrame | Iterable[Mapping[str, Any]]) -> pd.DataFram
     table["type_name"] = table.type_name.fillna("")
     table["element_id"] = _number_copies(table.element_id)
     return table
+
+
+def storeys(walls: pd.DataFrame) -> list[str]:
+    """From the lowest up, else by their numbers. Walls without a storey share the empty name."""
+    heights = walls.base_z_m.groupby(walls.storey.fillna("")).median()
+    by_name = sorted(heights.index, key=lambda name: re.sub(r"\d+", lambda n: n[0].zfill(9), name))
+    return list(heights[by_name].sort_values(kind="stable").index)
 
 
 def _number_copies(ids: pd.Series) -> pd.Series:

@@ -29,12 +29,6 @@ class Drawing:
     unplaced: int  # walls whose position or length is unknown
 
 
-def storeys(walls: pd.DataFrame) -> list[str]:
-    """From the lowest up. Walls without a storey share the empty name."""
-    heights = walls.base_z_m.groupby(walls.storey.fillna("")).median()
-    return list(heights.sort_values(kind="stable").index)
-
-
 def upright(walls: pd.DataFrame) -> int:
     """The turn, in degrees, that sets most of the walls square to the page, and the plan wide."""
     placed = walls.dropna(subset=PLACE)

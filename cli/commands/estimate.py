@@ -31,12 +31,13 @@ def estimate(
 ) -> None:
     """Measure and price the walls of a file. Without rates, give the quantities."""
     from cli import estimating
+    from cli.classifying import choose_coding
     from connector.files.estimate_exports import check_export_name, write_estimate
 
     if out:
         check_export_name(out)
         estimating.refuse_to_overwrite(out, file, rates, terms, Path(system) if system else None)
-    coding = estimating.coding_for(system, classifier)
+    coding = choose_coding(system, classifier)
     result = estimating.estimate_file(file, rates, coding, chosen_terms(terms, overlaps, prefer))
     if out:
         write_estimate(result, out)
@@ -66,6 +67,7 @@ def compare(
 ) -> None:
     """Explain the change between two estimates, cause by cause."""
     from cli import estimating
+    from cli.classifying import choose_coding
     from connector.files.estimate_exports import check_export_name, write_estimate
     from models.costing import change
 
@@ -73,7 +75,7 @@ def compare(
         check_export_name(out)
         estimating.refuse_to_overwrite(out, Path(before), Path(after), rates, rates_before, terms)
     agreed = chosen_terms(terms, overlaps, prefer)
-    coding = estimating.coding_for(system, classifier)
+    coding = choose_coding(system, classifier)
     earlier = estimating.file_or_stored(before, rates_before or rates, coding, agreed)
     later = estimating.file_or_stored(after, rates, coding, agreed)
     found = change.compare(earlier, later)

@@ -139,10 +139,11 @@ def template(
 ) -> None:
     """Write a model's codes and quantities as a rate book that only lacks the rates."""
     from cli import estimating
+    from cli.classifying import choose_coding
     from connector.files.rate_books import write_template
 
     if out.exists():
         raise BadInput(f"{out} exists and may hold your rates. Choose another name, or delete it.")
-    measured = estimating.file_or_stored(walls, None, estimating.coding_for(system, classifier))
+    measured = estimating.file_or_stored(walls, None, choose_coding(system, classifier))
     write_template(measured, out, by_type=by_type)
     say(f"Wrote {out}. Fill in the rates and the currency.")

@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from connector.files import rate_facts
 from connector.files.numbers import are_numbers
-from connector.files.rate_columns import HEADER_WORDS, match_columns
+from connector.files.rate_columns import HEADER_WORDS, list_columns, match_columns
 from connector.files.rate_rows import (
     NUMBERS,
     PARTS,
@@ -29,6 +29,7 @@ from models.costing.rates import SAMPLE_NOTICE, SAYS_SAMPLE, Rate, RateBook
 from models.errors import BadInput, TooLarge
 
 MAX_RATES = 100_000
+LONGEST_CELL = 32_767  # as in Excel
 _PREVIEW_ROWS = 20
 _LISTED_PROBLEMS = 200
 _FLAGS = ("includes_tax", "includes_markups", "sample")
@@ -131,6 +132,11 @@ def _read(path: Path, options: ImportOptions) -> pd.DataFrame:
     table = read_table(path, expect=(*HEADER_WORDS, *filter(None, options.columns.values())))
     if len(table) > MAX_RATES:
         raise TooLarge(f"{path.name} has more than {MAX_RATES:,} rows. Keep those for walls.")
+    lengths = [cells.str.len().max() for _, cells in table.items() if len(cells)]
+    if max(*map(len, table.columns), *lengths, 0) > LONGEST_CELL:
+        raise TooLarge(
+            f"{path.name} has a cell of over {LONGEST_CELL:,} characters. Check that it is a table."
+        )
     return table
 
 
@@ -151,7 +157,7 @@ def _columns(table: pd.DataFrame, chosen: dict[str, str], *, needs_prices: bool)
     for name, any_of in needed.items():
         if any_of.isdisjoint(columns):
             raise BadInput(
-                f"no column is named '{name}'. The columns are {', '.join(table.columns)}. "
+                f"no column is named '{name}'. {list_columns(table.columns)}. "
                 f"Rename one, or choose it when importing: {name}=HEADER"
             )
     return columns

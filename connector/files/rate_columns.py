@@ -1,7 +1,8 @@
 """Which column of a price list holds what. Columns are matched by name, never by position."""
 
 import re
-from collections.abc import Mapping, Sequence
+import textwrap
+from collections.abc import Iterable, Mapping, Sequence
 
 from connector.files.headers import fold, header_key
 from models.errors import BadInput
@@ -43,6 +44,7 @@ _NAMES = {
     "sample": "sample | sample rates",
     "notes": "notes | note, comment, comments, remarks",
 }
+_LONGEST_NAME = 200
 FIELDS = tuple(_NAMES)
 _TIERS = {
     field: [{fold(name) for name in tier.split(",")} for tier in names.split("|")]
@@ -64,6 +66,10 @@ def match_columns(headers: Sequence[str], chosen: Mapping[str, str]) -> dict[str
     return {field: columns[field] for field in FIELDS if columns.get(field)}
 
 
+def list_columns(headers: Iterable[str]) -> str:
+    return "The columns are " + textwrap.shorten(", ".join(name[:60] for name in headers), 600)
+
+
 def _field(name: str) -> str:
     for field, tiers in _TIERS.items():
         if fold(name) == fold(field) or any(fold(name) in tier for tier in tiers):
@@ -77,7 +83,7 @@ def _header(name: str, headers: Sequence[str]) -> str:
     for header in headers:
         if fold(header) == fold(name):
             return header
-    raise BadInput(f"There is no column '{name}'. The columns are {', '.join(headers)}.")
+    raise BadInput(f"There is no column '{name}'. {list_columns(headers)}.")
 
 
 def _find(field: str, headers: Sequence[str]) -> str | None:
@@ -94,6 +100,7 @@ def _find(field: str, headers: Sequence[str]) -> str | None:
 
 
 def _keys(header: str, field: str) -> set[str]:
+    header = header[:_LONGEST_NAME]
     keys = {fold(header), header_key(header), fold(re.sub(r" \(\d+\)$", "", header))}
     if field.endswith("rate"):
         keys.add(fold(_SUFFIX.sub("", header)))

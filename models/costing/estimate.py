@@ -5,8 +5,8 @@ import zipfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 import orjson
@@ -14,9 +14,10 @@ import pandas as pd
 import pyarrow as pa
 from pydantic import TypeAdapter
 
+from models.classification.systems import CodeSystem
 from models.costing import bill, summary
 from models.costing.bill import Line
-from models.costing.matching import Lineage
+from models.costing.lineage import Lineage, lineage_of
 from models.costing.money import ROUNDING_RULE, cost_band, rounded
 from models.costing.overlaps import Overlaps, find_overlaps
 from models.costing.pricing import Priced, Pricer
@@ -25,9 +26,6 @@ from models.costing.rates import SAMPLE_NOTICE, RateBook
 from models.costing.summary import Json, count_of_walls
 from models.costing.terms import Terms
 from models.walls import SCHEMA
-
-if TYPE_CHECKING:
-    from models.classification.systems import CodeSystem
 
 CODE_COLUMNS = {
     "code": "str",
@@ -55,7 +53,7 @@ class Estimate:
 
     @cached_property
     def book(self) -> RateBook | None:
-        return RateBook.model_validate_json(self.book_json) if self.book_json else None
+        return _parsed_book(self.book_json) if self.book_json else None
 
     @property
     def codes(self) -> pd.DataFrame:
@@ -126,6 +124,11 @@ class Estimate:
             )
 
 
+@lru_cache(maxsize=2)  # a model's estimates mostly share one book
+def _parsed_book(book_json: bytes) -> RateBook:
+    return RateBook.model_validate_json(book_json)
+
+
 def _pack(frame: pd.DataFrame) -> bytes:
     table = pa.Table.from_pandas(frame, preserve_index=False, nthreads=1)
     packed = io.BytesIO()
@@ -158,14 +161,12 @@ def estimate(
     codes: pd.DataFrame,
     book: RateBook | None,
     terms: Terms = NO_TERMS,
-    system: "CodeSystem | None" = None,
+    system: CodeSystem | None = None,
     *,
     made_from: Mapping[str, str | None] | None = None,
 ) -> Estimate:
     """Price the walls. `made_from` names the version, classifier and whatever else is on record."""
-    lineage = {
-        code: system.lineage(code)[-2::-1] for code in codes.code.dropna().unique() if system
-    }
+    lineage = lineage_of(codes.code.dropna().unique(), system, book) if system else {}
     record = {"system": system.name if system else None, **(made_from or {})}
     return _estimate(walls, codes, book, terms, lineage, record)
 

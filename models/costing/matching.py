@@ -4,18 +4,16 @@ A rule that names the type beats one that does not. Then the nearest code wins, 
 that says more about material and thickness. Equals are reported, never settled by their order.
 """
 
-import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from decimal import Decimal
+from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import cache
 from typing import NamedTuple
 
+from models.costing.lineage import Lineage, as_number
 from models.costing.rates import Conditions, RateBook, code_key, folded
 
 ANY = "*"
-Lineage = Mapping[str, Sequence[str]]  # each code's parents, nearest first
 Names = tuple[str, ...]
 Rank = tuple[int, int, frozenset[str]]
 
@@ -60,7 +58,7 @@ class Matcher:
         self._best = cache(self._find_best)
         self._codes = {code for code, _, _ in self._rules}
         self._starts = {code[:end] for code in self._codes for end in range(1, len(code[:20]))}
-        self._by_number = {_as_number(code): code for code in sorted(self._codes)}
+        self._by_number = {as_number(code): code for code in sorted(self._codes)}
         self._by_number.pop(None, None)
 
     def match(
@@ -90,10 +88,10 @@ class Matcher:
         return matches
 
     def _codes_to_try(self, code: str | None) -> tuple[Names, str | None]:
-        """The code, its parents and then any code, but nothing past a code that lost its zero."""
+        """The code, its parents and then any code, but nothing past a number that is in doubt."""
         codes = [code_key(step) for step in (code, *self._lineage.get(code, ()))] if code else []
         for distance, step in enumerate(codes):
-            twin = self._by_number.get(_as_number(step))
+            twin = self._by_number.get(as_number(step))
             if step in self._codes or twin is None or twin in codes:
                 continue
             if distance == 0 or len(twin) <= len(step):
@@ -157,10 +155,6 @@ class Matcher:
         if rate.max_thickness_mm is not None:
             words.append(f"up to {rate.max_thickness_mm:f} mm")
         return f"'{' '.join(filter(None, words))}'"
-
-
-def _as_number(code: str) -> Decimal | None:
-    return Decimal(code) if re.fullmatch(r"\d+(\.\d+)?", code) else None
 
 
 def _in_range(rule: Conditions, thickness_mm: int | None) -> bool:

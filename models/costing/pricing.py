@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import NamedTuple
 
-from models.costing.matching import Layer, Lineage, Matcher, NoRate
+from models.costing.lineage import Lineage
+from models.costing.matching import Layer, Matcher, NoRate
 from models.costing.money import ZERO, as_money, rounded
 from models.costing.quantities import Unmeasured, Wall, exact, listed, measure, opening_sizes
 from models.costing.rates import DIMENSIONS, Basis, Rate, RateBook

@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from datetime import date
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
@@ -55,6 +55,7 @@ def folded(text: str) -> str:
     return " ".join(text.casefold().split())
 
 
+@lru_cache(maxsize=4096)  # a long book, and every wall, repeats a few codes
 def code_key(code: str) -> str:
     """Undo only what cannot be another code: a decimal comma, and 211 written as 211.0."""
     code = folded(code)

@@ -15,6 +15,7 @@ from models.costing.pricing import NO_BOOK, STATUSES
 from models.costing.quantities import cells, exact
 from models.costing.rates import SAMPLE_NOTICE, RateBook
 from models.costing.terms import Terms
+from models.walls import storeys
 
 Json = dict[str, Any]
 _LISTED = 50  # reasons and pairs of types; the walls themselves hold the rest
@@ -86,7 +87,7 @@ def breakdown(
     measured = np.bincount(group, ~np.isnan(area), size)
     areas = np.bincount(group, np.nan_to_num(area), size)
     amounts = _shares(group, size, charges, lines)
-    return [
+    rows = [
         {
             column: name,
             "walls": int(counts[position]),
@@ -97,6 +98,10 @@ def breakdown(
         for position, name in enumerate(cells(pd.Series(names)))
         if counts[position]
     ]
+    if column == "storey":
+        order = {name: position for position, name in enumerate(storeys(walls)) if name}
+        rows.sort(key=lambda row: order.get(row[column], size))
+    return rows
 
 
 def _shares(

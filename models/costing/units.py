@@ -6,21 +6,23 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
 
+from models import units
+
 FOOT = Decimal("0.3048")
 YARD = 3 * FOOT
 ONE = Decimal(1)
 
-# Name: what it measures, its size in SI units, and its other spellings.
+# Name: what it measures, its size in SI units, and the spellings that only price lists use.
 _UNITS = {
-    "m2": ("area", ONE, "sqm qm kvm sm squaremetre squaremeter squaremetres squaremeters"),
-    "ft2": ("area", FOOT**2, "sf sqft sft squarefoot squarefeet"),
-    "yd2": ("area", YARD**2, "sy sqyd squareyard squareyards"),
-    "m3": ("volume", ONE, "cum cbm kbm cubicmetre cubicmeter cubicmetres cubicmeters"),
-    "ft3": ("volume", FOOT**3, "cf cuft cft cubicfoot cubicfeet"),
-    "yd3": ("volume", YARD**3, "cy cuyd cubicyard cubicyards"),
-    "m": ("length", ONE, "m1 lm lbm lfm lfdm linm ml rm metre meter metres meters"),
-    "ft": ("length", FOOT, "lf lft linft foot feet"),
-    "yd": ("length", YARD, "ly yard yards"),
+    "m2": ("area", ONE, "sm"),
+    "ft2": ("area", FOOT**2, ""),
+    "yd2": ("area", YARD**2, ""),
+    "m3": ("volume", ONE, ""),
+    "ft3": ("volume", FOOT**3, ""),
+    "yd3": ("volume", YARD**3, ""),
+    "m": ("length", ONE, "lfdm linm ml rm"),
+    "ft": ("length", FOOT, "lft linft"),
+    "yd": ("length", YARD, "ly"),
     "nr": ("count", ONE, "no ea each pc pcs piece st stk stck stück stuk un und ud u unit count"),
     "sum": ("sum", ONE, "ls lumpsum lump psch pauschal post vb"),
 }
@@ -29,6 +31,7 @@ _SPELLINGS = {
     for name, (_, _, spellings) in _UNITS.items()
     for spelling in (name, *spellings.split())
 }
+_MEASURES = {units.parse_unit(name): name for name in _UNITS if units.parse_unit(name)}
 _TRADE_MULTIPLES = {"csf": "100sf", "msf": "1000sf", "clf": "100lf", "mlf": "1000lf"}
 
 
@@ -52,7 +55,8 @@ def parse_unit(text: str) -> Unit:
     word = _TRADE_MULTIPLES.get(word, word)
     multiple = re.match(r"10{1,3}(?!\d)", word)
     per = int(multiple[0]) if multiple else 1
-    name = _SPELLINGS.get(word[multiple.end() :] if multiple else word)
+    word = word[multiple.end() :] if multiple else word
+    name = _SPELLINGS.get(word) or _MEASURES.get(units.parse_unit(word))
     if name is None:
         return Unit(text, None, ONE, per)
     dimension, size, _ = _UNITS[name]

@@ -32,14 +32,14 @@ def book(*rates, currency="EUR", **facts):
     return RateBook(currency=currency, rates=rates or (rate(),), **facts)
 
 
-def priced(walls, rates=None, **terms):
+def priced(walls, rates=None, system=NL_SFB, **terms):
     """`rates` is a book, or a list of its rows. Each wall brings its own code."""
     rows = pd.DataFrame(walls).reset_index(drop=True)
     codes = rows.reindex(columns=["code", "origin", "confidence", "excluded"]).astype(object)
     codes["origin"] = codes.origin.fillna("authored").where(codes.code.notna())
-    codes["label"] = codes.code.map(NL_SFB.label, na_action="ignore")
+    codes["label"] = codes.code.map(system.label, na_action="ignore")
     rates = book(*rates) if isinstance(rates, list) else rates
-    return estimate(wall_table(rows), codes, rates, Terms(**terms), NL_SFB)
+    return estimate(wall_table(rows), codes, rates, Terms(**terms), system)
 
 
 def total(result):

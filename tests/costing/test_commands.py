@@ -25,6 +25,13 @@ def test_estimate_prices_a_schedule_on_its_terms(command, tmp_path):
     assert "files to read" in command("estimate", walls, "--out", walls, fails=True).stderr
 
 
+def test_estimate_uses_the_stored_abbreviations(command, tmp_path):
+    walls = saved(tmp_path, "Type,Area (m2)\nQZ 200,10\n", "walls.csv")
+    command("abbreviations", "import", saved(tmp_path, "abbreviation,meaning\nQZ,foundation wall"))
+    (line,) = json.loads(command("estimate", walls, "--system", "nl-sfb", "--json").stdout)["lines"]
+    assert line["code"].startswith("16")
+
+
 def test_compare_explains_two_schedules(command, tmp_path):
     before = saved(tmp_path, SCHEDULE, "before.csv")
     after = saved(tmp_path, SCHEDULE.replace(",20", ",22") + "3,Brick,21.20,1\n", "after.csv")

@@ -73,6 +73,7 @@ def test_every_wrong_row_is_named(tmp_path):
         (HEADER + "21,m2,$5,EUR\n", "cannot be mixed"),
         (HEADER + "21,m2,,\n", "no row has a rate"),
         (HEADER, "no row has a rate"),
+        pytest.param("word " * 200_000, "a cell of over 32,767 characters", id="one long line"),
         ("code,unit,amount,currency\n21,m2,5,EUR\n", "no column is named 'rate'"),
         ("code,unit,rate,rate,currency\n21,m2,5,6,EUR\n", "could both be the rate"),
         ("code;unit;rate;currency\n21;m2;1.250;EUR\n", "thousands or a fraction"),
@@ -132,8 +133,8 @@ def test_codes_that_excel_stored_as_numbers(tmp_path):
         workbook.active.append(row)
     workbook.save(tmp_path / "rates.xlsx")
     result = priced([wall(), wall("b", code="22.10")], read_rate_book(tmp_path / "rates.xlsx"))
-    assert total(result) == 70
-    assert "has 21.2 but not 21.20" in result.summary()["warnings"][0]
+    assert total(result) == 120
+    assert result.summary()["complete"]
 
 
 FULL_BOOK = book(

@@ -2,6 +2,7 @@ from decimal import Decimal
 
 import pytest
 
+from models.classification import systems
 from models.costing.rates import Rate
 from tests.costing.making import priced, rate, total, wall
 
@@ -24,9 +25,43 @@ def test_a_star_is_the_last_resort_and_prices_walls_without_a_code():
     assert total(priced([wall(code="42.10"), wall("b", code=None)], [rate("*", 9)])) == 180
 
 
-@pytest.mark.parametrize("typed", ["21.2", "21,2", "21.200"])
-def test_a_code_that_lost_its_zero_is_neither_matched_nor_passed_over(typed):
-    assert "turned the code into a number" in reason([wall()], [rate(typed), rate("21", 1)])
+@pytest.mark.parametrize("code", ["21.20", "21.22", "21.2"])
+@pytest.mark.parametrize("typed", ["21.2", "21,2", "21.200", "(21.20)", "21.20 Buitenwanden"])
+def test_a_spelling_that_the_system_makes_certain_prices_as_the_clean_one(typed, code):
+    walls = [wall(code=code), wall("b", code="21.10")]
+    result = priced(walls, [rate(typed), rate("21.0", 1)])
+    assert result.lines == priced(walls, [rate("21.20"), rate("21", 1)]).lines
+    assert total(result) == total(result.repeat()) == 1010
+
+
+@pytest.mark.parametrize(
+    ("listed", "code", "typed", "status"),
+    [
+        (["021", "022"], "021", "21", "priced"),
+        (["021", "0021"], "021", "21", "no rate"),
+        (["021", "21"], "021", "21", "no rate"),
+    ],
+)
+def test_a_number_that_could_be_two_codes_is_neither_matched_nor_passed_over(
+    listed, code, typed, status
+):
+    system = systems.from_list("office", [(each, "") for each in listed])
+    result = priced([wall(code=code)], [rate(typed), rate("*", 1)], system)
+    assert result.walls.status[0] == status
+    assert total(result) == 1000 or "turned the code into a number" in result.walls.reason[0]
+
+
+@pytest.mark.parametrize("unit", ["M²", "Quadratmeter", "kvadratmeter", "sq. m", "€/m2", "qm"])
+def test_a_unit_may_be_written_out(unit):
+    assert total(priced([wall()], [rate(unit=unit)])) == 1000
+
+
+def test_storeys_are_listed_from_the_lowest_up_or_else_by_number():
+    heights = {"Roof": 6.0, "Cellar": -3.0, None: 1.0, "Ground": 0.0}
+    placed = [wall(str(z), storey=name, base_z_m=z) for name, z in heights.items()]
+    scheduled = [wall(name, storey=name) for name in ("Level 10", "Level 2")]
+    listed = [row["storey"] for row in priced(placed + scheduled).summary()["by_storey"]]
+    assert listed == ["Cellar", "Ground", "Roof", "Level 2", "Level 10", None]
 
 
 @pytest.mark.parametrize(("typed", "code"), [("21,20", "21.20"), ("211.0", "211"), ("b20", "B20")])

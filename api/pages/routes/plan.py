@@ -3,8 +3,9 @@
 from fastapi import APIRouter, Response
 
 from api.pages.colourings import By, colouring
-from api.pages.plan import draw, storeys, upright
+from api.pages.plan import draw, upright
 from api.pages.subject import ROUTE, OnModel
+from models.walls import storeys
 
 router = APIRouter(prefix=ROUTE)
 

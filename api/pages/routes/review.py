@@ -9,11 +9,12 @@ from pydantic import BaseModel, Field, Json, ValidationError
 from api.pages.colourings import code_colours
 from api.pages.formats import counted
 from api.pages.paging import Paging
-from api.pages.plan import Drawing, draw, storeys
+from api.pages.plan import Drawing, draw
 from api.pages.subject import ROUTE, OnModel, Subject
 from api.pages.visitors import AsContributor
 from models.classification.decisions import OTHERWISE, SPLITS, Action, Decision
 from models.errors import BadInput, NotFound
+from models.walls import storeys
 from service import decisions, review
 from service.review import Review, SeenType, SplitRule, Verdict
 

@@ -9,7 +9,7 @@ from fastapi import APIRouter, Form, Response, UploadFile
 from api.pages.colourings import NOT_MODELLED, colouring
 from api.pages.forms import Fields, checked
 from api.pages.paging import Paging
-from api.pages.plan import draw, storeys, upright
+from api.pages.plan import draw, upright
 from api.pages.rendering import address
 from api.pages.routes.setup import choice_options
 from api.pages.visitors import AsContributor, AsReviewer, InProject
@@ -19,6 +19,7 @@ from connector.speckle.projects import list_models
 from models.costing.listing import records
 from models.errors import BadInput, NotFound
 from models.scanning.checked import is_checked, is_partly_open
+from models.walls import storeys
 from service import estimates, files, jobs, scans
 from service.enrichments import TARGET_PREFIX
 from service.estimates import ExportFormat
