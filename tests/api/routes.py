@@ -38,7 +38,7 @@ FORM = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Route:
     method: str
     path: str
@@ -46,7 +46,7 @@ class Route:
     shape: dict  # of the JSON body
     takes: set  # the names of its parameters and fields
 
-    def __str__(self):
+    def __repr__(self):
         return f"{self.method} {self.path}"
 
     @property
