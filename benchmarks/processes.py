@@ -49,15 +49,19 @@ def free_port():
         return listener.getsockname()[1]
 
 
+def environment_for(speckle_url, token, home):
+    ours = {"SPECKLE_URL": speckle_url, "SPECKLE_TOKEN": token, "WYTHE_HOME": str(home)}
+    return {name: value for name, value in os.environ.items() if "WYTHE_" not in name} | ours
+
+
 @contextmanager
 def serve(speckle_url, token, **settings):
     """An embedded service with empty data, unless `settings` (environment variables) say more."""
     port = free_port()
     url = f"http://127.0.0.1:{port}"
     with TemporaryDirectory() as home:
-        ours = {"SPECKLE_URL": speckle_url, "SPECKLE_TOKEN": token, "WYTHE_HOME": home}
-        others = {name: value for name, value in os.environ.items() if "WYTHE_" not in name}
-        environment = others | ours | {"WYTHE_PUBLIC_URL": url} | settings
+        environment = environment_for(speckle_url, token, home)
+        environment |= {"WYTHE_PUBLIC_URL": url} | settings
         command = [*WYTHE, "serve", "--port", str(port)]
         process = subprocess.Popen(command, env=environment, stderr=subprocess.DEVNULL)
         try:
