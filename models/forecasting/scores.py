@@ -52,7 +52,9 @@ def conformal_margins(errors: Floats) -> dict[int, float]:
 
 
 def hold_out(count: int, seed: int) -> list[NDArray[np.intp]]:
-    """The positions of the training rows, and of the fifth that is kept for the test."""
-    from sklearn.model_selection import train_test_split
+    """The positions of the training rows, and of the fifth that is kept for the test.
 
-    return list(train_test_split(np.arange(count), test_size=0.2, random_state=seed))
+    The same as scikit-learn's `train_test_split`, which takes longer to import than all the rest.
+    """
+    shuffled, kept = np.random.RandomState(seed).permutation(count), -(-count // 5)
+    return [shuffled[kept:], shuffled[:kept]]

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from sklearn.model_selection import train_test_split
 
 from connector.files.forecasts import read_inputs
 from connector.files.histories import typed_table
@@ -9,7 +10,7 @@ from models import estimators
 from models.errors import BadInput
 from models.forecasting import backtests, storage
 from models.forecasting.methods import FORMULAS, TREES, Method
-from models.forecasting.scores import conformal_margins
+from models.forecasting.scores import conformal_margins, hold_out
 from models.forecasting.screening import choose_inputs
 from models.forecasting.selection import simplest_good_one
 from models.forecasting.training import Recipe, RegressionRecipe, run_regression, task_of, train
@@ -147,3 +148,9 @@ def test_identical_projects_give_a_forecast_and_no_nan(tmp_path):
 def test_what_cannot_be_trained_says_why(tmp_path, count, recipe, message):
     with pytest.raises(BadInput, match=message):
         train(history(projects(count), tmp_path), Recipe(**recipe))
+
+
+@pytest.mark.parametrize("count", [10, 11, 14, 15, 35, 372])
+def test_the_held_out_projects_are_those_of_scikit_learn(count):
+    theirs = train_test_split(np.arange(count), test_size=0.2, random_state=42)
+    assert [list(part) for part in hold_out(count, 42)] == [list(part) for part in theirs]
