@@ -45,11 +45,21 @@ def examine(settings: Settings, url: str | None = None) -> Iterator[Finding]:
         yield Finding("database", False, f"{error} Check that it runs, and WYTHE_DATABASE_URL.")
         return
     with service:
-        for part, problem in check_parts(service).items():
-            is_inside = part == "broker" and settings.is_embedded
-            yield Finding(part, not problem, problem or ("Embedded." if is_inside else "Working."))
+        yield from _parts(service)
         if all(finding.ok for finding in account):
             yield from _models(service, address)
+
+
+def _parts(service: Service) -> Iterator[Finding]:
+    problems, is_embedded = check_parts(service), service.settings.is_embedded
+    # Commands run their own jobs, so a newcomer who watches nothing lacks nothing.
+    is_unwatched = is_embedded and not problems["database"] and not list_watches(service, None)[1]
+    for part, problem in problems.items():
+        if part == "scheduler" and problem and is_unwatched:
+            yield Finding(part, True, "Not needed yet. To watch a model, start `wythe serve`.")
+        else:
+            is_inside = part == "broker" and is_embedded
+            yield Finding(part, not problem, problem or ("Embedded." if is_inside else "Working."))
 
 
 def _find(check: str, look: Callable[[], str], remedy: str = "") -> Finding:

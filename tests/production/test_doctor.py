@@ -40,11 +40,16 @@ def test_a_sound_installation_passes(team, hook, command):
     assert team.wythe.token not in shown
 
 
-def test_without_settings_it_says_what_to_set_and_start(command):
+def test_without_settings_it_says_what_to_set(command):
     report = json.loads(command("doctor", "--json", fails=True).stdout)
     said = " ".join(one["detail"] for one in report["findings"] if not one["ok"])
     assert "SPECKLE_URL" in said
-    assert "wythe serve" in said
+
+
+def test_a_service_is_missed_only_once_a_model_is_watched(team, command):
+    assert failures() == {}
+    command("watch", team.url())
+    assert "wythe serve" in failures()["scheduler"]
 
 
 @pytest.mark.parametrize("scope", ["streams:read", "streams:write", "profile:read"])
