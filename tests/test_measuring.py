@@ -183,6 +183,18 @@ def test_old_and_mixed_face_counts_are_read():
         triangulate([3, 0, 1, 2, 4, 0, 1])
 
 
+def test_a_doorway_through_a_plinth_is_an_opening():
+    plinth = measure(*join([upright(shapely.box(x, 0, x + 2, 0.2)) for x in (0, 3)]))
+    assert (plinth.area_m2, plinth.gross_area_m2) == approx((0.8, 1), abs=1e-3)
+
+
+def test_a_missing_end_face_does_not_cost_the_volume():
+    vertices, triangles = upright(shapely.box(0, 0, 5, 3))
+    kept = triangles[(vertices[triangles][:, :, 0] < 5).any(axis=1)]
+    assert len(kept) == 10
+    assert measure(*turned((vertices, kept), 30)).volume_m3 == approx(3)
+
+
 def test_a_concave_face_keeps_its_doorway():
     ring = (PLAIN - shapely.box(1, 0, 2, 2)).exterior.coords[:-1]
     vertices = np.array([(x, 0, z) for x, z in ring])

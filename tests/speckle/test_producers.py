@@ -5,7 +5,7 @@ import pytest
 from connector.speckle.producers import words
 from connector.speckle.producers.elements import Property
 from connector.speckle.producers.reading import read_stated
-from tests.speckle.fixtures import box, ifc_element, revit_wall
+from tests.speckle.fixtures import box, ifc_element, moved, revit_wall
 
 FOOT = 0.3048
 SIZES = ["length_m", "height_m", "width_m", "area_m2", "volume_m3"]
@@ -74,6 +74,40 @@ def test_layers_come_in_revits_order_and_not_the_servers(project):
 )
 def test_phases_and_design_options(project, parameters, out_of_scope):
     assert project.walls(revit_wall(1, **parameters)).out_of_scope.fillna("")[0] == out_of_scope
+
+
+def test_the_offices_own_parameter_comes_before_the_templates_assembly_code(project):
+    guid = "5f0c1a52-8d1e-4c7b-9b0e-2a6d3f4e5c61"
+    parameters = {
+        "UNIFORMAT_CODE": {"name": "Assembly Code", "value": "B2010"},
+        guid: {"name": "BIM7AA Type Code", "value": "211", "applicationInternalName": guid},
+    }
+    v2 = {"speckle_type": "Objects.BuiltElements.Revit.RevitWall", "parameters": parameters}
+    v3 = revit_wall(1, UNIFORMAT_CODE="B2010")
+    v3["properties"]["Parameters"]["Type Parameters"] = {"Data": {"BIM7AA": {"value": "221"}}}
+    assert project.walls(v2, v3).authored_code.tolist() == ["211", "221"]
+
+
+def test_a_wall_modelled_in_place_is_measured_from_its_type(project):
+    kind = "Objects.BuiltElements.Revit.RevitSymbolElementType"
+    wall = {
+        "speckle_type": "Objects.Other.Revit.RevitInstance",
+        "builtInCategory": "OST_Walls",
+        "transform": {"matrix": moved(x=10), "units": "m"},
+        "definition": {
+            "speckle_type": kind,
+            "builtInCategory": "OST_Walls",
+            "displayValue": [box()],
+        },
+    }
+    (read,) = project.walls(wall).itertuples()
+    assert (read.area_m2, read.x_m) == pytest.approx((15, 12.5))
+
+
+def test_a_placed_link_finds_its_level_under_the_bare_id(project):
+    wall = revit_wall(1) | {"applicationId": "wall-1_t9f3a", "level": None}
+    levels = [{"objects": ["wall-1"], "value": {"name": "Stue"}}]
+    assert project.walls(wall, levelProxies=levels).storey[0] == "Stue"
 
 
 def test_a_material_may_have_dots_in_its_name(project):

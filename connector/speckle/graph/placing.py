@@ -13,6 +13,7 @@ import numpy as np
 from connector.speckle.graph import limits
 from connector.speckle.graph.graph import Graph, with_inline
 from connector.speckle.graph.outline import Address, Node
+from connector.speckle.producers.counting import PLACEMENT
 from connector.speckle.producers.elements import Element
 
 Matrix = tuple[float, ...]  # 16 numbers, row by row
@@ -162,9 +163,13 @@ class Placements:
             stated=stated,
             has_geometry=placed.has_geometry,
             parent=context.parent,
-            storey=level[0] if level else self._storeys.get(app or "", context.storey),
+            storey=level[0] if level else self._storey(app or "") or context.storey,
             source_model=context.collections[0] if has_model and from_revit else None,
         )
+
+    def _storey(self, app: str) -> str | None:
+        """Levels list a linked wall without the suffix that its placement gave it."""
+        return self._storeys.get(app) or self._storeys.get(PLACEMENT.sub("", app))
 
     def _names(self, ids: list[str]) -> list[str]:
         return [name for i in ids if (name := self._graph.nodes.get(i, {}).get("name"))]

@@ -30,10 +30,13 @@ def _flatten(group: Json, prefix: str, depth: int, found: list[Property]) -> Non
             internal = value.get("internalDefinitionName") or value.get("applicationInternalName")
             if type(internal) is not str:
                 internal = None
-            if is_wanted(prefix + key, internal) and type(value["value"]) in _SCALARS:
+            # The v2 connector files a shared parameter under its GUID.
+            is_shared = key == internal and "-" in key
+            path = f"{prefix}{value.get('name')}" if is_shared else prefix + key
+            if is_wanted(path, internal) and type(value["value"]) in _SCALARS:
                 # A Forge id is the same in every language, and a label is not.
                 unit = _text(value.get("applicationUnit")) or _text(value.get("units"))
-                found.append(Property(prefix + key, value["value"], unit, internal))
+                found.append(Property(path, value["value"], unit, internal))
         elif type(value) is list:
             items = {str(index): item for index, item in enumerate(value) if type(item) is dict}
             _flatten(items, f"{prefix}{key}.", depth + 1, found)

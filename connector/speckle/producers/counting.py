@@ -13,8 +13,9 @@ LAYERED_ABOVE = 1.3
 STACKED_WITHIN = 0.1  # members whose areas add up to their parent's make it up
 
 _CURTAIN_PART = re.compile(r"OST_CurtainWall(Panels|Mullions)")
-_WALL_PART = re.compile(r"Ifc(BuildingElementPart|Member|Plate|Covering)\w*|OST_Parts", re.I)
-_PLACEMENT = re.compile(r"_t[0-9a-zA-Z]+$")
+# A wall that was modelled in place has its mesh on its type, which has the walls' category.
+_WALL_PART = re.compile(r"(?i)Ifc(BuildingElementPart|Member|Plate|Covering)\w*|OST_(Parts|Walls)")
+PLACEMENT = re.compile(r"_t[0-9a-zA-Z]+$")
 
 
 class Assembly:
@@ -147,7 +148,7 @@ class Assembly:
         """The suffix by which Revit's connector tells the placed copies of a link apart."""
         for element in (wall, *self._ancestors(wall)):
             if element.element_id:
-                suffix = _PLACEMENT.search(element.element_id)
+                suffix = PLACEMENT.search(element.element_id)
                 return suffix[0] if suffix else ""
         return ""
 

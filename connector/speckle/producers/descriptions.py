@@ -22,13 +22,17 @@ class Producer:
     bare_numbers_are_si: bool = False
 
 
-# Offices that do not use Revit's assembly code keep theirs in a parameter named after the system.
-_OFFICE_CODE = (
-    r".*\.(BIM7AA|NL[-/ _]?SfB|eBKP[- _]?H|DIN[ _]?276|Uniformat)"
-    r"([ _]?(Type)?[ _]?([CK]ode|Number|Nummer|Kostengruppe))?",
+# Some offices keep their code in a parameter named after its system. That comes before Revit's
+# assembly code, which the templates fill with Uniformat whether anyone uses it or not.
+_CODE_WORD = r"([ _]?(Type)?[ _]?([CK]ode|Number|Nummer|Kostengruppe))?"
+_OFFICE_CODE = rf".*\.(BIM7AA|NL[-/ _]?SfB|eBKP[- _]?H|DIN[ _]?276){_CODE_WORD}"
+_OTHER_CODES = (
+    rf".*\.Uniformat{_CODE_WORD}",
     r".*\.ClassificationCode",
     r".*\.Classification\.Uniformat\.II\.Number",
 )
+# An IFC file that Wythe gave back holds its predictions under this name.
+_CLASSIFICATION = r"properties\.Classification (?!.*\(predicted by Wythe\))"
 _CURTAIN_FAMILY = (
     r"curtain wall|fassade|vliesgevel|mur[- ]rideau|muro cortina|facciata continua"
     r"|parede cortina|ściana kurtynowa|obvodový plášť|витраж|カーテン ?ウォール|幕墙|帷幕牆|커튼월"
@@ -65,7 +69,7 @@ REVIT = Producer(
         "main_material": ("#STRUCTURAL_MATERIAL_PARAM",),
         "function": ("#FUNCTION_PARAM",),
         "load_bearing": ("#WALL_STRUCTURAL_SIGNIFICANT", "structural", "isStructural"),
-        "authored_code": ("#ASSEMBLY_CODE", "#UNIFORMAT_CODE", *_OFFICE_CODE),
+        "authored_code": (_OFFICE_CODE, "#ASSEMBLY_CODE", "#UNIFORMAT_CODE", *_OTHER_CODES),
         "phase": ("#PHASE_CREATED", "phaseCreated"),
         "demolished": ("#PHASE_DEMOLISHED", "phaseDemolished"),
         "design_option": ("#DESIGN_OPTION_ID",),
@@ -128,10 +132,11 @@ IFC = Producer(
         "is_external": _in_set(_COMMON, "IsExternal"),
         "load_bearing": _in_set(_COMMON, "LoadBearing"),
         "authored_code": (
+            _OFFICE_CODE,
             *_in_set(r"[^.]*(Identity Data|ID-Daten)", "(Assembly Code|Baugruppenkennzeichen)"),
-            r"properties\.Classification .*(BIM7AA|SfB|Uniformat|276|eBKP).*\.Reference",
-            *_OFFICE_CODE,
-            r"properties\.Classification .*\.Reference",
+            _CLASSIFICATION + r".*(BIM7AA|SfB|Uniformat|276|eBKP).*\.Reference",
+            *_OTHER_CODES,
+            _CLASSIFICATION + r".*\.Reference",
         ),
         "phase": (
             *_in_set(_COMMON, "Status"),
@@ -174,7 +179,8 @@ ARCHICAD = Producer(
         ),
         "authored_code": (
             rf"{_ARCHICAD_CODES}.*(BIM7AA|SfB|Uniformat|276|eBKP).*",
-            *_OFFICE_CODE,
+            _OFFICE_CODE,
+            *_OTHER_CODES,
             rf"{_ARCHICAD_CODES}.*",
         ),
         "renovation": (r".*\.(Renovation Status|Umbau-Status)",),
