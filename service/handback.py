@@ -34,7 +34,7 @@ def export_revit_codes(service: Service, member: Member, estimate_id: str) -> by
 def request_coded_ifc(
     service: Service, member: Member, estimate_id: str, file_id: str, *, predicted: bool = False
 ) -> Job:
-    """Predicted codes are left out unless asked for: in the file they pass for authored ones."""
+    """Predicted codes are left out unless asked for."""
     issued = get_estimate(service, member, estimate_id)
     if not files.get_file(service, member, file_id).name.lower().endswith(".ifc"):
         raise BadInput("Upload the IFC file that this model was imported from.")
@@ -50,10 +50,11 @@ def write_coded_ifc(
     from connector.files.ifc import add_classification  # needs the ifc extra
 
     codes = _codes_to_add(service, member, estimate_id, predicted)
-    system = open_review(service, member, estimate_id).system
+    review = open_review(service, member, estimate_id)
+    guessed = set(review.walls.element_id[review.codes.origin == "predicted"])
     with files.on_disk(service, files.get_file(service, member, file_id)) as path:
         coded = path.with_stem(f"{path.stem} coded")
-        count = add_classification(path, coded, codes, system)
+        count = add_classification(path, coded, codes, review.system, guessed)
         with coded.open("rb") as content:
             return files.store_file(service, member, coded.name, content), count
 

@@ -2,7 +2,7 @@
 
 import importlib.util
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -46,13 +46,20 @@ def read_shapes(path: Path) -> Iterator[Shape]:
 
 
 def add_classification(
-    path: Path, out: Path, codes: Mapping[str, str], system: "CodeSystem"
+    path: Path,
+    out: Path,
+    codes: Mapping[str, str],
+    system: "CodeSystem",
+    predicted: Collection[str] = (),
 ) -> int:
-    """Write the file to `out` with a reference to each wall's code. Returns how many have one."""
+    """Write the file to `out` with a reference to each wall's code. Returns how many have one.
+
+    The codes of the `predicted` walls are marked, and are not read back.
+    """
     _need_extra()
     from connector.files.ifc_codes import give_back
 
-    return give_back(path, out, codes, system)
+    return give_back(path, out, codes, system, predicted)
 
 
 @contextmanager

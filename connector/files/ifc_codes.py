@@ -8,7 +8,7 @@ import tempfile
 import uuid
 import zipfile
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,37 +21,52 @@ if TYPE_CHECKING:
     from models.classification.systems import CodeSystem
 
 MARK = "Wythe"  # the name of the associations that Wythe adds, by which it finds them again
+# Predictions go under a classification of their own, so that nobody takes them for authored codes.
+PREDICTED = " (predicted by Wythe)"
 
 _ENDING = re.compile(rb"ENDSEC\s*;(?:\s|/\*.*?\*/)*END-ISO-10303-21", re.DOTALL)
 
 
-def give_back(path: Path, out: Path, codes: Mapping[str, str], system: "CodeSystem") -> int:
+def give_back(
+    path: Path,
+    out: Path,
+    codes: Mapping[str, str],
+    system: "CodeSystem",
+    predicted: Collection[str],
+) -> int:
     text = read_text(path)
     ifc = parse(text, path.name)
+    titles = (system.title, system.title + PREDICTED)
     # Walls that get no code this time keep the one that they were given before.
-    kept = given_codes(ifc, system.title)
-    if earlier := _earlier(ifc, system.title):
+    firm, guessed = (given_codes(ifc, title) for title in titles)
+    if earlier := set().union(*(_earlier(ifc, title) for title in titles)):
         text = _without(text, earlier)
         ifc = parse(text, path.name)
     ids = element_ids(walls_of(ifc))
-    coded = [name for name in ids.values() if codes.get(name)]
+    coded = {name: codes[name] for name in ids.values() if codes.get(name)}
     if codes and not coded:
         raise BadInput(
             f"None of the coded walls is in {path.name}. Choose the IFC file that the model was "
             "made from."
         )
-    wanted = kept | {name: codes[name] for name in coded}
-    walls = defaultdict(list)
-    for number, name in ids.items():
-        if name in wanted and _stated(ifc.by_id(number), system.title) != {wanted[name]}:
-            walls[wanted[name]].append(ifc.by_id(number))
-    lines = [entity.to_string() + ";" for entity in _classify(ifc, walls, system)]
+    firm |= {name: code for name, code in coded.items() if name not in predicted}
+    guessed = {name: code for name, code in (guessed | coded).items() if name not in firm}
+    lines = []
+    for title, wanted in zip(titles, (firm, guessed), strict=True):
+        walls = defaultdict(list)
+        for number, name in ids.items():
+            if name in wanted and _stated(ifc.by_id(number), title) != {wanted[name]}:
+                walls[wanted[name]].append(ifc.by_id(number))
+        lines += [entity.to_string() + ";" for entity in _classify(ifc, walls, system, title)]
     _write(out, _with(text, lines, path.name))
     return len(coded)
 
 
 def given_codes(ifc: Any, title: str | None = None) -> dict[str, str]:
-    """The codes that Wythe has put into the file, by element id. The last given wins."""
+    """The codes that Wythe has put into the file, by element id. The last given wins.
+
+    Without a title, those of every system, but no predictions.
+    """
     ids = element_ids(walls_of(ifc))
     return {
         ids[wall.id()]: _code(association.RelatingClassification)
@@ -67,7 +82,7 @@ def _associations(ifc: Any, title: str | None) -> list[Any]:
         for each in sorted(ifc.by_type("IfcRelAssociatesClassification"), key=lambda e: e.id())
         if each.Name == MARK
         and (name := _system(each.RelatingClassification))
-        and title in (None, name)
+        and (name == title if title else not name.endswith(PREDICTED))
     ]
 
 
@@ -96,19 +111,21 @@ def _earlier(ifc: Any, title: str) -> set[int]:
     return numbers
 
 
-def _classify(ifc: Any, walls: Mapping[str, list[Any]], system: "CodeSystem") -> Iterator[Any]:
+def _classify(
+    ifc: Any, walls: Mapping[str, list[Any]], system: "CodeSystem", title: str
+) -> Iterator[Any]:
     """Create the entities, each numbered after the file's last."""
     if not walls:
         return
-    named = [each for each in ifc.by_type("IfcClassification") if each.Name == system.title]
-    source = named[0] if named else ifc.createIfcClassification(MARK, "", None, system.title)
+    named = [each for each in ifc.by_type("IfcClassification") if each.Name == title]
+    source = named[0] if named else ifc.createIfcClassification(MARK, "", None, title)
     if not named:
         yield source
     for code, members in sorted(walls.items()):
-        title = system.label(code).removeprefix(code).strip() or None
-        reference = ifc.createIfcClassificationReference(None, code, title, source)
+        name = system.label(code).removeprefix(code).strip() or None
+        reference = ifc.createIfcClassificationReference(None, code, name, source)
         # The same codes on the same walls give the same file.
-        seed = " ".join([system.title, code, *(str(wall.GlobalId) for wall in members)])
+        seed = " ".join([title, code, *(str(wall.GlobalId) for wall in members)])
         yield reference
         yield ifc.create_entity(
             "IfcRelAssociatesClassification",

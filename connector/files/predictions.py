@@ -45,7 +45,8 @@ def write_predictions(
         from connector.files.ifc import add_classification
 
         by_element = codes.code.set_axis(walls.element_id).dropna().to_dict()
-        add_classification(original.path, out, by_element, system)
+        predicted = set(walls.element_id[codes.origin == "predicted"])
+        add_classification(original.path, out, by_element, system, predicted)
         return
     confidence = codes.confidence.where(codes.origin == "predicted").round(2)
     added = pd.DataFrame(

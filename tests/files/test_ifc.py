@@ -168,6 +168,18 @@ def test_a_second_run_replaces_the_first(tmp_path, schema):
     assert twice.read_bytes() == direct.read_bytes()
 
 
+def test_a_predicted_code_is_not_read_back_and_gives_way_to_a_reviewed_one(tmp_path):
+    path, out = write_house(tmp_path / "house.ifc", "IFC4"), tmp_path / "coded.ifc"
+    add_classification(path, out, {NORTH: "211", SOUTH: "221"}, SYSTEM, predicted={NORTH})
+    assert read_ifc(out).set_index("element_id").authored_code.dropna().to_dict() == {SOUTH: "221"}
+    assert b"BIM7AA (predicted by Wythe)" in out.read_bytes()
+
+    add_classification(out, out, {NORTH: "214", SOUTH: "224"}, SYSTEM, predicted={SOUTH})
+    codes = read_ifc(out).set_index("element_id").authored_code
+    assert (codes[NORTH], codes[SOUTH]) == ("214", "221")
+    assert b"predicted" not in out.read_bytes()
+
+
 def test_a_given_code_wins_over_the_authors_and_one_that_is_there_is_not_repeated(tmp_path):
     path, out = shared("ifc/gymzaal.ifc"), tmp_path / "coded.ifc"
     codes = read_ifc(path).set_index("element_id").authored_code.to_dict()
