@@ -20,7 +20,6 @@ MAX_COLUMNS = 2_000
 MAX_CELLS = 25_000_000
 
 SEPARATORS = "\t;,|"
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
 _SAMPLE_LINES = 100
 
 
@@ -50,9 +49,11 @@ def check_size(name: str, rows: int, columns: int) -> None:
 
 
 def decode(data: bytes, name: str) -> str:
-    match = from_bytes(
-        data, cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False
-    ).best()
+    # In UTF-16 every separator and line end holds a zero byte.
+    encodings = ["utf_16", "utf_16_le"] if b"\0" in data else ["utf_8", "cp1252"]
+    matches = from_bytes(data, cp_isolation=encodings, threshold=1, preemptive_behaviour=False)
+    # Valid UTF-8 is no accident, though a short text can look tidier in Windows-1252.
+    match = min(matches, key=lambda one: one.encoding == "cp1252", default=None)
     text = "\0" if match is None else str(match)
     if "\0" in text:
         raise BadInput(f"{name} is not a table that Wythe reads. Save it as XLSX or UTF-8 CSV.")

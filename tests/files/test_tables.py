@@ -44,6 +44,12 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, encoding, separat
     assert parse_numbers(table.Pris).tolist() == [12.5, 1234]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16-le"])
+def test_a_short_file_full_of_signs_keeps_them(tmp_path, encoding):
+    table = read_table(saved(tmp_path, "Estimate,Actual\n€10,£11\n", encoding))
+    assert table.to_numpy().tolist() == [["€10", "£11"]]
+
+
 def test_a_code_does_not_settle_the_decimal_mark_of_a_price(tmp_path):
     table = read_table(saved(tmp_path, "code;rate\n21.20;1.234\n22.10;950\n"))
     with pytest.raises(BadInput, match=r'table\.csv, row 2, column "rate"'):
