@@ -36,6 +36,14 @@ def fail(message: str) -> NoReturn:
     sys.exit(1)
 
 
+def report(as_json: bool, result: dict[str, Any], sentence: str) -> None:
+    """For a command whose result fits in a sentence."""
+    if as_json:
+        print_json(result)
+    else:
+        say(sentence)
+
+
 def print_json(result: Mapping[str, Any]) -> None:
     print(json.dumps(result, default=str), flush=True)
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from cli.options import AsJson, ProjectId
-from cli.output import print_json, print_table, say
+from cli.output import print_json, print_table, report, say
 
 if TYPE_CHECKING:
     from service.access import Member
@@ -65,39 +65,45 @@ def versions_app(
             print_table(("Name", "Version", "In use", "Made", "About"), rows)
 
     @app.command()
-    def promote(name: Name, number: Number, project: ProjectId = "") -> None:
+    def promote(
+        name: Name, number: Number, project: ProjectId = "", as_json: AsJson = False
+    ) -> None:
         """Put a version in use. Watches that use the name run again."""
         from service import registry
 
         with _opened(project, kind) as where:
-            say(f"{registry.promote(*where, name, number).title} is in use.")
+            asset = registry.promote(*where, name, number)
+        report(as_json, {"name": asset.name, "number": asset.number}, f"{asset.title} is in use.")
 
     @app.command()
-    def rollback(name: Name, project: ProjectId = "") -> None:
+    def rollback(name: Name, project: ProjectId = "", as_json: AsJson = False) -> None:
         """Go back to the version that was in use before."""
         from service import registry
 
         with _opened(project, kind) as where:
-            say(f"{registry.roll_back(*where, name).title} is in use.")
+            asset = registry.roll_back(*where, name)
+        report(as_json, {"name": asset.name, "number": asset.number}, f"{asset.title} is in use.")
 
     @app.command()
     def delete(
         name: Name,
         number: Annotated[int | None, typer.Argument(help="Left out, every version.")] = None,
         project: ProjectId = "",
+        as_json: AsJson = False,
     ) -> None:
         """Delete one version, or all of them."""
         from service import registry
 
         with _opened(project, kind) as where:
             registry.delete(*where, name, number)
-        say("Deleted.")
+        report(as_json, {"name": name, "number": number}, "Deleted.")
 
     @app.command()
     def attach(
         name: Name,
         to: Annotated[str, typer.Argument(help="The id of the project that gets it.")],
         project: ProjectId = "",
+        as_json: AsJson = False,
     ) -> None:
         """Copy the version in use to a project."""
         from service import registry
@@ -105,6 +111,7 @@ def versions_app(
 
         with _opened(project, kind) as (service, lender, of_kind):
             asset = registry.lend(service, lender, operator(to), of_kind, name)
-        say(f"Project {to} has {asset.title}.")
+        result = {"name": asset.name, "number": asset.number, "project_id": to}
+        report(as_json, result, f"Project {to} has {asset.title}.")
 
     return app

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from cli.options import AsJson, ProjectId
-from cli.output import print_json, print_table, say
+from cli.output import print_json, print_table, report
 
 app = typer.Typer(
     name="abbreviations", help="Explain the short words in your type names.", no_args_is_help=True
@@ -17,6 +17,7 @@ app = typer.Typer(
 def import_abbreviations(
     file: Annotated[Path, typer.Argument(help="A table of abbreviation and meaning.")],
     project: ProjectId = "",
+    as_json: AsJson = False,
 ) -> None:
     """Replace the abbreviations with those of a file."""
     from cli.classifying import opened
@@ -26,7 +27,7 @@ def import_abbreviations(
     meanings = read_abbreviations(file)
     with opened(project) as where:
         set_abbreviations(*where, meanings)
-    say(f"{len(meanings):,} abbreviations are in use.")
+    report(as_json, {"abbreviations": meanings}, f"{len(meanings):,} abbreviations are in use.")
 
 
 @app.command("list")
@@ -44,11 +45,11 @@ def list_abbreviations(project: ProjectId = "", as_json: AsJson = False) -> None
 
 
 @app.command()
-def clear(project: ProjectId = "") -> None:
+def clear(project: ProjectId = "", as_json: AsJson = False) -> None:
     """Stop using any."""
     from cli.classifying import opened
     from service.code_lists import set_abbreviations
 
     with opened(project) as where:
         set_abbreviations(*where, {})
-    say("No abbreviations are in use.")
+    report(as_json, {"abbreviations": {}}, "No abbreviations are in use.")

@@ -8,7 +8,7 @@ import typer
 from cli.commands.learning import DataSets, Files, OwnModels
 from cli.learning_reports import describe, show_training, show_version
 from cli.options import AsJson, ProjectId
-from cli.output import follow, print_json, print_table, say
+from cli.output import follow, print_json, print_table, report, say
 from cli.versions import Name, Number, versions_app
 
 app = versions_app("classifiers", "classifier", "Manage trained classifiers.", describe)
@@ -102,6 +102,7 @@ def export(
     out: Annotated[Path, typer.Option(help="A CSV or XLSX file.")],
     number: NumberInUse = None,
     project: ProjectId = "",
+    as_json: AsJson = False,
 ) -> None:
     """Write the rows that a version learned from, to train on them elsewhere."""
     from cli.classifying import opened
@@ -111,4 +112,4 @@ def export(
     with opened(project, classifier=name) as where:
         data = load_rows(where[0], get_classifier(*where, name, number))
     write_data_set(data, out)
-    say(f"{len(data):,} walls written to {out}.")
+    report(as_json, {"walls": len(data), "out": str(out)}, f"{len(data):,} walls written to {out}.")

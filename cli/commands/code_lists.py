@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from cli.options import ProjectId
-from cli.output import say
+from cli.options import AsJson, ProjectId
+from cli.output import report
 from cli.versions import versions_app
 
 app = versions_app(
@@ -19,6 +19,7 @@ def import_list(
     file: Annotated[Path, typer.Argument(help="Revit's assembly code file, or a spreadsheet.")],
     name: Annotated[str | None, typer.Option(help="Left out, the file's.")] = None,
     project: ProjectId = "",
+    as_json: AsJson = False,
 ) -> None:
     """Store a list, so that --system can name it."""
     from cli.classifying import opened
@@ -26,7 +27,8 @@ def import_list(
 
     with opened(project) as where:
         asset = import_code_list(*where, file, name)
-    say(f"{asset.title} has {asset.facts['codes']:,} codes.")
+    result = {"name": asset.name, "number": asset.number, **asset.facts}
+    report(as_json, result, f"{asset.title} has {asset.facts['codes']:,} codes.")
 
 
 @app.command()
@@ -34,6 +36,7 @@ def export(
     system: Annotated[str, typer.Argument(help="A built-in system, a stored list or a file.")],
     out: Annotated[Path, typer.Option(help="A .txt file.")],
     project: ProjectId = "",
+    as_json: AsJson = False,
 ) -> None:
     """Write a system as Revit's assembly code file."""
     from cli.classifying import choose_coding
@@ -42,4 +45,5 @@ def export(
 
     chosen = choose_coding(system, None, project).system or systems.builtin(system)
     out.write_bytes(revit_code_file(chosen))
-    say(f"{len(chosen.codes):,} codes written to {out}.")
+    count = len(chosen.codes)
+    report(as_json, {"codes": count, "out": str(out)}, f"{count:,} codes written to {out}.")
