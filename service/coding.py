@@ -41,6 +41,7 @@ def code_walls(
     configuration: Configuration,
     walls: pd.DataFrame,
     system: CodeSystem,
+    places: pd.DataFrame | None = None,
 ) -> pd.DataFrame:
     return classify(
         walls,
@@ -48,7 +49,24 @@ def code_walls(
         classifier=_load(service, configuration, Kind.CLASSIFIER),
         decisions=current_decisions(service, member, system.name),
         abbreviations=_load(service, configuration, Kind.ABBREVIATIONS),
+        places=places,
     )
+
+
+def classifier_notes(
+    service: Service, configuration: Configuration, walls: pd.DataFrame
+) -> list[str]:
+    """A classifier trained on files may have learned from columns that no model has."""
+    if not (used := configuration.assets.get(Kind.CLASSIFIER)) or walls.empty:
+        return []
+    from models.classification.data_sets import DataSet
+    from models.classification.recipes import check_features
+    from service.classifiers import load_trained
+
+    recipe = load_trained(service, used.id).recipe
+    if not recipe.features:
+        return []
+    return check_features(DataSet.of_walls(walls, ""), recipe, "The model")
 
 
 def price_walls(

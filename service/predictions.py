@@ -7,10 +7,8 @@ from typing import Any
 from connector.files.predictions import read_original, write_predictions
 from connector.files.walls import check_describes_walls
 from models.classification import recipes, systems
-from models.classification.data_sets import DataSet
 from models.classification.recipes import Trained
 from models.classification.systems import CodeSystem
-from models.errors import BadInput
 from models.progress import Progress, unreported
 
 
@@ -25,10 +23,9 @@ def predict_file(
 ) -> dict[str, Any]:
     progress("reading", 0)
     original = read_original(path, out, expect=trained.recipe.features if trained else ())
-    data, notes = original.data, []
-    if trained and trained.recipe.name == "paper":
-        notes = _check_features(data, trained, path)
-    elif original.schedule:
+    data = original.data
+    notes = recipes.check_features(data, trained.recipe, path.name) if trained else []
+    if original.schedule and not (trained and trained.recipe.name == "paper"):
         check_describes_walls(original.schedule)
     system = system or (trained.recipe.system if trained else systems.fitting(data.walls))
     progress("classifying", 0.3)
@@ -44,13 +41,3 @@ def predict_file(
         "flags": codes.flag.value_counts().head(20).to_dict(),
         "notes": notes + (original.schedule.remarks if original.schedule else []),
     }
-
-
-def _check_features(data: DataSet, trained: Trained, path: Path) -> list[str]:
-    missing = recipes.missing_features(data, trained.recipe)
-    names = ", ".join(missing[:10]) + (" and more" if len(missing) > 10 else "")
-    if len(missing) == len(trained.recipe.features):
-        raise BadInput(f"{path.name} has none of the columns that the classifier needs: {names}.")
-    return (
-        [f"The classifier learned from columns that this file lacks: {names}."] if missing else []
-    )

@@ -23,7 +23,8 @@ from models.errors import BadInput, TooLarge
 from models.progress import Progress, unreported
 
 # All that skops has to trust in order to load a classifier of this recipe.
-TRUSTED = [f"{kind.__module__}.{kind.__name__}" for kind in (Classifier, Lessons, Weights)]
+PARTS = (Classifier, Lessons, Weights)
+TRUSTED = [f"{kind.__module__}.{kind.__name__}" for kind in PARTS]
 
 FOLDS = 5
 SHARPNESSES = (1.0, 0.9, 0.8, 0.7, 0.6, 0.5)

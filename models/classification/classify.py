@@ -44,20 +44,25 @@ def classify(
     classifier: Classifier | Predictor | None = None,
     decisions: Iterable[Decision] = (),
     abbreviations: Mapping[str, str] | None = None,
+    places: pd.DataFrame | None = None,
 ) -> pd.DataFrame:
-    """One row of `COLUMNS` for each wall. Of several decisions on a type the last counts."""
+    """One row of `COLUMNS` for each wall. Of several decisions on a type the last counts.
+
+    `places` is what `position.locate` gave, for a caller that classifies the same walls again.
+    """
     if walls.empty:
         return pd.DataFrame(index=walls.index, columns=list(COLUMNS)).astype(COLUMNS)
     index, walls = walls.index, walls.reset_index(drop=True)
     trained = classifier if isinstance(classifier, Classifier) else None
     abbreviations = {**(trained.abbreviations if trained else {}), **(abbreviations or {})}
-    places = position.locate(walls)
+    places = position.locate(walls) if places is None else places.reset_index(drop=True)
     given = labels.collect(walls, places, system, decisions)
     evidence = gather(walls, places, given.foreign, abbreviations)
 
     codes, rivals = _predict(walls, system, evidence, given, trained)
     if classifier and not isinstance(classifier, Classifier):
-        codes = _from_probabilities(classifier.probabilities(walls))
+        other = _from_probabilities(classifier.probabilities(walls))
+        codes = other.assign(group_confidence=other.confidence, is_stray=codes.is_stray)
     codes = _overrule(codes, given, walls.type_name)
     codes["runner_up"] = rivals.where(given.reviewed.isna()).fillna(codes.runner_up)
     codes["label"] = lookup(codes.code, {c: system.label(c) for c in codes.code.dropna().unique()})
@@ -135,7 +140,10 @@ def _table(
         reasons = explain(case, opinion.answers[i], taught, has_code=found.code is not None)
         rows.append((found.code, found.confidence, found.runner_up, reasons))
     table = pd.DataFrame(rows, columns=["code", "confidence", "runner_up", "reasons"])
-    return table.astype({name: COLUMNS[name] for name in table.columns})
+    return table.astype({name: COLUMNS[name] for name in table.columns}).assign(
+        group_confidence=[found.group_confidence for found in suggestions],
+        is_stray=[flags.is_stray(case) for case in cases],
+    )
 
 
 def _commonest(codes: pd.Series, system: CodeSystem) -> pd.Series:

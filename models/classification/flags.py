@@ -6,8 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from models.classification import systems
-from models.classification.answers import Floats, Ints
+from models.classification import specialists, systems
+from models.classification.answers import ANSWERS, Floats, Ints
+from models.classification.evidence import Case
 from models.classification.labels import Labels
 from models.classification.systems import CodeSystem
 from models.classification.texts import lookup, spread
@@ -19,7 +20,8 @@ NEEDS_SPLIT = "Needs a split"
 REOPENED = "Reopened"
 
 UNLIKELY, CONVINCING = 0.04, 0.8
-SPLIT_SHARE, SPLIT_CONFIDENCE = 0.1, 0.7
+SPLIT_SHARE, SPLIT_CONFIDENCE = 0.1, 0.5
+SAYS_INSIDE = 2.0  # the weight from which a word settles the side
 
 
 def likelier(authored: pd.Series, case_of: Ints, leaves: Floats, tree: Tree) -> pd.Series:
@@ -59,16 +61,28 @@ def foreign(labels: Labels, system: CodeSystem) -> pd.Series:
     return lookup(labels.foreign, said)
 
 
+def is_stray(case: Case) -> bool:
+    """It stands in the open, and only the flag says inside: Revit sets that for a whole type."""
+    if "flagged_internal" not in case.clues or {"open", "free_standing"}.isdisjoint(case.clues):
+        return False
+    return bool(specialists.weigh([list(case.quotes)])[0, ANSWERS.index("inside")] < SAYS_INSIDE)
+
+
 def needs_split(type_names: pd.Series, codes: pd.DataFrame, system: CodeSystem) -> pd.Series:
-    """Types whose walls are fairly sure to belong in different groups."""
-    sure = (codes.confidence >= SPLIT_CONFIDENCE) & (type_names != "")
+    """Types whose walls belong in different groups, or stand both inside and outside."""
+    is_open = (codes.origin == "predicted") & (type_names != "")
+    strays = codes.is_stray[is_open].groupby(type_names).agg(["sum", "mean"])
+    mixed = strays.index[(strays["sum"] > 1) & strays["mean"].between(SPLIT_SHARE, 1 - SPLIT_SHARE)]
+    warning = f"{NEEDS_SPLIT}: this type is marked as internal, but some of its walls are outside."
+    said = dict.fromkeys(mixed, warning)
+
+    sure = is_open & (codes.group_confidence >= SPLIT_CONFIDENCE)
     counts = Counter(zip(type_names[sure].tolist(), codes.code[sure].tolist(), strict=True))
     of_type: dict[str, dict[str, int]] = {}
     for (name, code), count in counts.items():
         groups = of_type.setdefault(name, {})
         group = system.lineage(code)[0]
         groups[group] = groups.get(group, 0) + count
-    said = {}
     for name, groups in of_type.items():
         sizeable = [g for g, count in groups.items() if count >= SPLIT_SHARE * sum(groups.values())]
         if len(sizeable) > 1:

@@ -1,25 +1,28 @@
 """Coded walls as examples, and the memory of which codes each type has had."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from models.classification.answers import Floats
-from models.classification.evidence import SIZE, WORD, Case, Evidence
+from models.classification.evidence import SIZE, THICKNESSES, WORD, Case, Evidence
 from models.classification.tree import Tree
+from models.classification.vocabulary import words
 
 # An example's clues (as one text, which loads far quicker than a list), code and weight.
 Known = tuple[str, str, float]
 
 KEPT_PER_TYPE = 200
+SERIES_ODDS = 0.7  # for each type of a series after the first
 _CONTRARY = (
     {"flagged_external", "flagged_internal"},
     {"flagged_bearing", "flagged_nonbearing"},
     {"type_open", "type_enclosed"},
 )
+_SETTING_APART = set(THICKNESSES).union(*_CONTRARY)
 
 
 class Example(NamedTuple):
@@ -71,14 +74,44 @@ def recall(
         if not (known := types.get(_identity(case))):
             continue
         votes, doubt = _votes(set(case.clues), known)
-        remembered = np.zeros(leaves.shape[1])
-        for code, vote in votes.items():
-            within = (leaves[i] + 1e-12) * tree.covers(code)
-            remembered += vote * within / np.sqrt(within.sum())
-        lean = odds * 0.15**doubt
-        leaves[i] = (leaves[i] + lean * remembered / remembered.sum()) / (1 + lean)
+        leaves[i] = _leaning(leaves[i], tree, votes, odds * 0.15**doubt)
         recalled[i] = max(votes, key=lambda code: votes[code])
     return leaves, recalled
+
+
+def recall_series(
+    cases: Sequence[Case], leaves: Floats, tree: Tree, types: Mapping[str, list[Known]]
+) -> tuple[Floats, dict[int, str]]:
+    """As `recall`, for a new type in a series such as "QZ 1", "QZ 2" that has always had one code.
+
+    Only the types that are as thick as the new one, and made and flagged alike, count.
+    """
+    series: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
+    for name, known in types.items():
+        for key, code in {(_series(name, clues.split()), code) for clues, code, _ in known}:
+            series[key][code] += 1
+    leaves, recalled = leaves.copy(), {}
+    for i, case in enumerate(cases):
+        if case.type_name in types or not words(case.type_name):
+            continue
+        alike = series[_series(case.type_name, case.clues)]
+        if len(alike) == 1 and (others := alike.total() - 1):
+            leaves[i] = _leaning(leaves[i], tree, alike, SERIES_ODDS * others)
+            recalled[i] = next(iter(alike))
+    return leaves, recalled
+
+
+def _series(type_name: str, clues: Iterable[str]) -> tuple[str, ...]:
+    telling = sorted(clue for clue in clues if clue in _SETTING_APART or clue.startswith(WORD))
+    return (*words(type_name), *telling)
+
+
+def _leaning(leaves: Floats, tree: Tree, votes: Mapping[str, float], odds: float) -> Floats:
+    remembered = np.zeros(len(leaves))
+    for code, vote in votes.items():
+        within = (leaves + 1e-12) * tree.covers(code)
+        remembered += vote * within / np.sqrt(within.sum())
+    return np.asarray((leaves + odds * remembered / remembered.sum()) / (1 + odds))
 
 
 def _votes(clues: set[str], known: Sequence[Known]) -> tuple[dict[str, float], int]:

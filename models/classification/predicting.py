@@ -10,10 +10,9 @@ from models.classification.answers import Floats, Ints, softmax
 from models.classification.evidence import WORD, Case
 from models.classification.learning import EARLIER, OWN, Lessons, Opinion
 from models.classification.specialists import knowledge
-from models.classification.tree import Tree
+from models.classification.tree import LIKELY, Tree
 
 ANY_DEPTH = 99
-LIKELY = 0.35  # below this not even the group is given
 LIKELY_FROM_SIZES = 0.65
 RUNNER_UP = 0.03
 RECALL = {EARLIER: (15.0, "in earlier projects"), OWN: (30.0, "in this model")}
@@ -28,6 +27,7 @@ class Suggestion:
     confidence: float
     runner_up: str | None
     recalled: str  # in words, where the type is known
+    group_confidence: float = np.nan
 
 
 def suggest(
@@ -45,8 +45,13 @@ def suggest(
         return [Suggestion(None, np.nan, None, "")] * len(cases)
     leaves = softmax(np.log(opinion.leaves + 1e-300) * sharpness)
     recalled: dict[int, str] = {}
+    recalled_series: dict[int, str] = {}
     for lessons in taught:
         odds, where = RECALL[lessons.trust]
+        leaves, codes = memory.recall_series(cases, leaves, tree, lessons.known_types)
+        recalled_series |= {
+            i: f"types of this name are coded {c} {where}" for i, c in codes.items()
+        }
         leaves, codes = memory.recall(cases, leaves, tree, lessons.known_types, odds)
         recalled |= {i: f"this type is coded {code} {where}" for i, code in codes.items()}
     for i, group in enumerate(within):
@@ -57,12 +62,15 @@ def suggest(
     chosen = tree.choose(_without_serials(shares, tree, taught, recalled), depth)
     rivals = _runners_up(shares, chosen, tree, depth)
     learned = {f for lessons in taught for w in lessons.specialists.values() for f in w.features}
+    recalled = recalled_series | recalled
+    groups = (shares * (tree.depth == 0)).max(axis=1)
     suggestions = []
     for i, (case, node) in enumerate(zip(cases, chosen.tolist(), strict=True)):
         share, code = shares[i, node], tree.nodes[node]
         is_founded = i in recalled or _is_telling(case, learned)
-        if share >= (LIKELY if is_founded else LIKELY_FROM_SIZES):
-            suggestions.append(Suggestion(code, stated(share), rivals[i], recalled.get(i, "")))
+        if groups[i] >= (LIKELY if is_founded else LIKELY_FROM_SIZES):
+            known = recalled.get(i, "")
+            suggestions.append(Suggestion(code, stated(share), rivals[i], known, groups[i]))
         else:
             suggestions.append(Suggestion(None, np.nan, code if share > 0.15 else None, ""))
     return suggestions

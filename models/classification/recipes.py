@@ -162,9 +162,16 @@ def apply(
     return pd.concat(parts).sort_index()
 
 
-def missing_features(data: DataSet, recipe: Recipe) -> list[str]:
+def check_features(data: DataSet, recipe: Recipe, source: str) -> list[str]:
+    """Remarks on the columns that a classifier learned from, and that `source` lacks."""
     table = data.features(recipe.features, recipe.units)
-    return [name for name, values in table.items() if not values.count()]
+    missing = [str(name) for name, values in table.items() if not values.count()]
+    if not missing:
+        return []
+    names = ", ".join(missing[:10]) + (" and more" if len(missing) > 10 else "")
+    if recipe.name == "paper" and len(missing) == len(recipe.features):
+        raise BadInput(f"{source} has none of the columns that the classifier needs: {names}.")
+    return [f"{source} lacks columns that the classifier learned from: {names}."]
 
 
 def _system_of(data: DataSet, target: str) -> CodeSystem:

@@ -5,7 +5,7 @@ import json
 import zipfile
 
 from models import estimators
-from models.classification import auto
+from models.classification import auto, plain_skops
 from models.classification.data_sets import DataSet
 from models.classification.recipes import Recipe, Trained, train
 
@@ -46,8 +46,11 @@ def unpack(content: bytes) -> Trained:
     recipe = recipe_of(content)
     if is_outdated(content):
         return train(rows_of(content), recipe)
-    classifier = estimators.load(_part(content, "classifier.skops"), _TRUSTED)
-    return Trained(recipe, classifier)
+    stored = _part(content, "classifier.skops")
+    try:
+        return Trained(recipe, plain_skops.load(stored, auto.PARTS))
+    except plain_skops.NotPlain:
+        return Trained(recipe, estimators.load(stored, _TRUSTED))
 
 
 def _part(content: bytes, name: str) -> bytes:

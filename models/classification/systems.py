@@ -205,6 +205,7 @@ def _leading_codes(widths: Mapping[str, float], system: CodeSystem) -> dict[str,
     found, numbers = {}, 0
     for name, width in widths.items():
         own_name = name.partition(":")[2].strip() or name  # IFC puts Revit's family first
+        own_name = own_name.removeprefix("NLRS_")  # the Dutch Revit Standards: NLRS_21_WA_...
         code = _leading_code(name, width, system) or _leading_code(own_name, width, system)
         if code:
             found[name] = code

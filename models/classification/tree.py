@@ -11,7 +11,8 @@ from models.classification.answers import STATES, Floats, Ints
 from models.classification.systems import CodeSystem
 
 MAX_USED_CODES = 500
-SURE = 0.6  # a finer code is given from this probability
+LIKELY = 0.35  # no code is given below this probability
+SURE = 0.6  # a finer code is given from this share of its group
 UNFORESEEN = 0.03  # the share of walls that are coded in a way that no clue foretells
 
 
@@ -41,9 +42,12 @@ class Tree:
     def choose(self, shares: Floats, deepest: int) -> Ints:
         """For each row of the nodes' probabilities: the best group, refined while that is sure."""
         chosen: Ints = np.where(self.depth == 0, shares, -1).argmax(axis=1)
+        # Doubt between groups is not lessened by giving the group, which has no rate.
+        needed = np.maximum(SURE * shares[np.arange(len(shares)), chosen], LIKELY)
+        in_group = (self.under.T @ self.under > 0)[chosen]
         for depth in range(1, min(deepest, self.depth.max()) + 1):
-            finer = np.where(self.depth == depth, shares, -1)
-            chosen = np.where(finer.max(axis=1) >= SURE, finer.argmax(axis=1), chosen)
+            finer = np.where(in_group & (self.depth == depth), shares, -1)
+            chosen = np.where(finer.max(axis=1) >= needed, finer.argmax(axis=1), chosen)
         return chosen
 
 

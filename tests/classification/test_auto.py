@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 import skops.io
 
-from models.classification import auto, systems
+from models.classification import auto, plain_skops, systems
 from models.classification.classify import classify
 from models.classification.decisions import Decision
 from models.errors import BadInput
@@ -36,7 +36,10 @@ def test_habits_carry_over_to_new_types(classifier):
         "22",
         "42",
     ]
-    assert "similar types" in classify(walls, NL_SFB, classifier=classifier).reasons[0]
+    assert (
+        "types of this name are coded 28"
+        in classify(walls, NL_SFB, classifier=classifier).reasons[0]
+    )
     assert not classify(walls, NL_SFB).code.str.startswith("28").any()
 
 
@@ -109,3 +112,49 @@ def test_it_is_stored_by_skops_and_does_not_depend_on_order(classifier):
             classify(walls, NL_SFB, classifier=other),
             classify(walls, NL_SFB, classifier=classifier),
         )
+
+
+@pytest.mark.parametrize("source", ["training", "authored", "decisions"])
+@pytest.mark.parametrize(
+    ("system", "codes"),
+    [
+        (BIM7AA, {"Zorp": "211", "Blim": "224", "Quax": "221"}),
+        (BIM7AA, {"Zorp": "211"}),
+        (BIM7AA, {"A": "211", "B": "226"}),
+        (BIM7AA, {"Gipsvæg": "223", "Ydervæg tegl": "221", "Betonelement indervæg": "214"}),
+        (systems.from_list("own", [("WA", ""), ("WB", "")]), {"Zorp": "WA", "Blim": "WB"}),
+    ],
+)
+def test_a_consistent_series_of_types_gives_the_full_code(system, codes, source):
+    known = {f"{word} {number}": code for word, code in codes.items() for number in range(4)}
+    new = [f"{word} 9" for word in codes]
+    coded = named(*known, authored_code=list(known.values()))
+    if source == "training":
+        found = classify(named(*new), system, classifier=auto.fit({"one": coded}, system))
+    elif source == "authored":
+        found = classify(pd.concat([coded, named(*new)]), system)
+    else:
+        decisions = [Decision(name, "correct", code) for name, code in known.items()]
+        found = classify(named(*known, *new), system, decisions=decisions)
+    assert found.code.tail(len(new)).tolist() == list(codes.values())
+
+
+def test_a_series_says_nothing_about_a_type_of_another_thickness():
+    walls = named(
+        *(f"Wall {number}" for number in range(7)),
+        authored_code=["224"] * 6 + [None],
+        width_m=[0.1] * 6 + [0.45],
+        is_external=[False] * 6 + [True],
+    )
+    assert classify(walls, BIM7AA).code.iloc[-1].startswith("21")
+
+
+def test_a_stored_classifier_is_read_without_skops(classifier):
+    stored = skops.io.dumps(classifier)
+    loaded = plain_skops.load(stored, auto.PARTS)
+    walls = named("Prefab beton 300", "QZ 90", "Buitenwand 100")
+    expected = classify(walls, NL_SFB, classifier=classifier)
+    assert classify(walls, NL_SFB, classifier=loaded).equals(expected)
+    assert loaded.scores == classifier.scores
+    with pytest.raises(plain_skops.NotPlain):
+        plain_skops.load(stored, auto.PARTS[:1])

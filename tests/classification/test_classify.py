@@ -179,3 +179,21 @@ def test_any_table_gives_consistent_rows(rows, name):
     result = classify(wall_table(rows), systems.builtin(name))
     assert result.code.isna().equals(result.origin.isna())
     assert np.array_equal(result.confidence.between(0, 1), result.origin == "predicted")
+
+
+def test_the_finer_code_is_given_where_only_the_group_is_in_doubt():
+    found = classify(named("Glasvæg"), systems.builtin("bim7aa")).iloc[0]
+    assert (found.code, found.runner_up) == ("226", "216")
+    assert found.confidence < 0.6
+
+
+def test_the_dutch_revit_standards_put_the_code_after_their_prefix():
+    found = classify(named("NLRS_28_WA_beton", "NLRS_42.11_WA_stuc"), systems.builtin("nl-sfb"))
+    assert [found.code[0][:2], found.code[1]] == ["28", "42.11"]
+
+
+@pytest.mark.parametrize("function", [None, "interior"])
+@pytest.mark.parametrize("system", ["bim7aa", "nl-sfb"])
+def test_a_split_is_flagged_in_any_system_and_against_the_types_flag(system, function):
+    walls = house("Letbeton 190", "Letbeton 190", function=function)
+    assert classify(walls, systems.builtin(system)).flag.str.startswith("Needs a split").all()

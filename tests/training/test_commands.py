@@ -55,8 +55,7 @@ def test_a_trained_classifier_codes_new_types_in_the_offices_way(tmp_path, recip
     path = schedule(tmp_path / "a.csv", walls=6)
     assert "is in use" in wythe("train", path, "--name", "office", "--recipe", recipe)
     codes = predicted(tmp_path, "--classifier", "office")
-    digits = 3 if recipe == "paper" else 2  # auto stops at the parent while it is unsure
-    assert [code[:digits] for code in codes.values()] == [c[:digits] for c in ("211", "224", "221")]
+    assert codes == {"Zorp": "211", "Blim": "224", "Quax": "221"}
 
 
 def test_a_table_with_none_of_wythes_columns_is_learned_and_predicted(tmp_path):
@@ -86,14 +85,14 @@ def test_only_a_better_version_is_promoted_and_any_can_be_rolled_back(tmp_path):
     assert train(schedule(tmp_path / "a.csv", types=6))["in_use"]
     worse = train(schedule(tmp_path / "b.csv", first_type=9, types=1, codes=MIXED_UP))
     assert (worse["number"], worse["in_use"]) == (3, False)
-    assert predicted(tmp_path, "--classifier", "office")["Zorp"].startswith("21")
+    assert predicted(tmp_path, "--classifier", "office")["Zorp"] == "211"
 
     scores = wythe("classifiers", "compare", "office", 1, 2, "--json")
     assert scores["second"] > scores["first"]
     preview = wythe("classifiers", "preview", "office", 1, tmp_path / "new.csv", "--json")
     assert preview["changed"] == sum(change["walls"] for change in preview["changes"]) >= 12
-    assert "v1 is in use" in wythe("classifiers", "rollback", "office")
-    assert not predicted(tmp_path, "--classifier", "office")["Zorp"].startswith("21")
+    assert wythe("classifiers", "rollback", "office", "--json") == {"name": "office", "number": 1}
+    assert predicted(tmp_path, "--classifier", "office") == MIXED_UP
     wythe("classifiers", "delete", "office")
     with pytest.raises(NotFound):
         predicted(tmp_path, "--classifier", "office")
@@ -136,3 +135,12 @@ def test_an_ifc_file_is_trained_on_and_predicted(tmp_path):
     path, out = shared("ifc/aalseth-lane-feet.ifc"), tmp_path / "out.xlsx"
     walls = wythe("predict", path, "--out", out, "--classifier", "n", "--json")["walls"]
     assert len(read_table(out)["Wythe Code"]) == walls >= 70
+
+
+def test_the_predictions_in_an_ifc_file_are_not_learned_from(tmp_path):
+    extra("ifc")
+    out = tmp_path / "coded.ifc"
+    wythe("predict", shared("ifc/aalseth-lane-feet.ifc"), "--out", out)
+    assert b"IFCCLASSIFICATIONREFERENCE" in out.read_bytes()
+    with pytest.raises(WytheError, match="No wall has a code"):
+        wythe("train", out, "--name", "office")

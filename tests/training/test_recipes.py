@@ -1,5 +1,6 @@
 import io
 import zipfile
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -9,10 +10,11 @@ import skops.io
 
 from connector.files.data_sets import read_data_set, write_data_set
 from models import estimators
-from models.classification import paper, recipes, storage
+from models.classification import paper, recipes, storage, systems
 from models.classification.data_sets import DataSet, combine
 from models.classification.exploration import explore, heat_map
 from models.errors import BadInput, Conflict
+from tests.classification.buildings import named
 from tests.training.offices import schedule
 
 
@@ -122,3 +124,13 @@ def test_after_an_upgrade_the_rows_are_refitted_and_the_file_is_not_read(
     refitted = storage.unpack(content).classifier
     table = data.columns()
     assert np.allclose(refitted.probabilities(table), trained.classifier.probabilities(table))
+
+
+def test_a_model_that_lacks_a_classifiers_columns_is_told_so():
+    walls = DataSet.of_walls(named("Zorp 1", width_m=[0.4]), "model")
+    recipe = recipes.Recipe("paper", systems.builtin("bim7aa"), features=("width_m", "Finish"))
+    assert recipes.check_features(walls, recipe, "The model") == [
+        "The model lacks columns that the classifier learned from: Finish."
+    ]
+    with pytest.raises(BadInput, match="none of the columns"):
+        recipes.check_features(walls, replace(recipe, features=("Finish",)), "The model")

@@ -14,7 +14,7 @@ from models.costing.change import compare
 from models.costing.estimate import Estimate
 from models.scanning.checked import with_verdicts
 from service.choices import Configuration
-from service.coding import wants_openings
+from service.coding import classifier_notes, wants_openings
 from service.enrichments import TARGET_PREFIX, configuration_of, find_version, last_published
 from service.estimates import load_estimate
 from service.outturns import expected_outturn
@@ -53,8 +53,9 @@ def run(service: Service, job: RunningJob) -> dict[str, Any]:
             _skip_if_unchanged(before, last[1], estimate, configuration)
         change = compare(before, estimate) if before else None
         baseline = configuration.baseline and load_estimate(service, configuration.baseline)
+        notes = [*measured.notes, *classifier_notes(service, configuration, measured.walls)]
         result = reports.job_result(
-            estimate, measured.notes, change, compare(baseline, estimate) if baseline else None
+            estimate, notes, change, compare(baseline, estimate) if baseline else None
         )
         result["forecast"] = expected_outturn(service, configuration, estimate)
         stored = stored_estimate(job, model.id, model.name, configuration, estimate)
