@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from cli.classifying import Coding
-from cli.output import note, print_table, say
+from cli.output import note, print_table, progress_bar, say
 from connector.files.estimate_sheets import addition_title
 from connector.files.rate_books import read_rate_book
 from connector.files.walls import read_walls
@@ -26,9 +26,12 @@ _LISTED_PAIRS = 5
 def estimate_file(
     path: Path, rates: Path | None, coding: Coding, terms: Terms = NO_TERMS
 ) -> Estimate:
-    book = read_rate_book(rates) if rates else None
     made_from = {"file": path.name, "rate_book": rates.name if rates else None}
-    return estimate_table(read_walls(path), book, coding, terms, made_from)
+    with progress_bar() as progress:
+        progress(f"reading {path.name}", 0)
+        book, walls = read_rate_book(rates) if rates else None, read_walls(path)
+        progress("classifying and pricing", 0.7)
+        return estimate_table(walls, book, coding, terms, made_from)
 
 
 def estimate_table(

@@ -82,6 +82,14 @@ def progress_bar() -> Iterator[Progress]:
         yield lambda stage, share: bar.update(task, description=plain(stage), completed=share)
 
 
+@contextmanager
+def busy(stage: str) -> Iterator[None]:
+    """For work that can take long and cannot tell how far it is."""
+    with progress_bar() as progress:
+        progress(stage, 0)
+        yield
+
+
 def follow(service: "Service", job: "Job") -> "Job":
     """See a job through with a progress bar. One that fails raises its message."""
     from workers.runner import see_through

@@ -5,7 +5,7 @@ from typing import Any
 
 from cli.commands.learning import Files, OwnModels
 from cli.options import AsJson, ProjectId
-from cli.output import print_json, say
+from cli.output import busy, print_json, say
 from cli.versions import Name, versions_app
 
 
@@ -28,7 +28,11 @@ def add(
     from cli.classifying import opened, uploaded
     from service.data_sets import Sources, store_data_set
 
-    with opened(project, files or []) as where, uploaded(*where, files or []) as named:
+    with (
+        opened(project, files or []) as where,
+        uploaded(*where, files or []) as named,
+        busy("reading the walls"),
+    ):
         asset = store_data_set(*where, name, Sources(**named, own_models=own_models))
     if as_json:
         print_json({"name": asset.name, "number": asset.number, **asset.facts})

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from cli.options import AsJson, Classifier, Rates, System
-from cli.output import note, print_json
+from cli.output import busy, note, print_json
 from cli.terms import Overlaps, Prefer, TermsFile, chosen_terms
 
 app = typer.Typer()
@@ -40,7 +40,8 @@ def estimate(
     coding = choose_coding(system, classifier)
     result = estimating.estimate_file(file, rates, coding, chosen_terms(terms, overlaps, prefer))
     if out:
-        write_estimate(result, out)
+        with busy(f"writing {out.name}"):
+            write_estimate(result, out)
         note(f"Wrote {out}.")
     if as_json:
         lines = [line.model_dump(mode="json") for line in result.lines]
@@ -80,7 +81,8 @@ def compare(
     later = estimating.file_or_stored(after, rates, coding, agreed)
     found = change.compare(earlier, later)
     if out:
-        write_estimate(later, out, found, sheet="changes")
+        with busy(f"writing {out.name}"):
+            write_estimate(later, out, found, sheet="changes")
         note(f"Wrote {out}.")
     if as_json:
         print_json(found.summary())

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from cli.options import AsJson
-from cli.output import print_json, print_table, say
+from cli.output import busy, print_json, print_table, say
 
 app = typer.Typer(name="estimates", help="Read the stored estimates.", no_args_is_help=True)
 
@@ -78,5 +78,6 @@ def export(
         change = estimates.compare_estimates(service, member, estimate_id, since)
         source = estimates.in_speckle(service, estimates.get_estimate(service, member, estimate_id))
         estimate = estimates.open_estimate(service, member, estimate_id)
-        write_estimate(estimate, out, change, source=source)
+        with busy(f"writing {out.name}"):
+            write_estimate(estimate, out, change, source=source)
     say(f"Wrote {out}.")

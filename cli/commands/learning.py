@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from cli.options import AsJson, Classifier, ProjectId, System
-from cli.output import follow, note, print_json, print_table, progress_bar, say
+from cli.output import busy, follow, note, print_json, print_table, progress_bar, say
 from models.errors import BadInput
 
 app = typer.Typer()
@@ -62,14 +62,16 @@ def inspect(
         raise BadInput("The heat map's name must end in .png, .svg or .pdf.")
     if files and not (data_sets or own_models or any(map(is_url, files))):
         expect = (target,) if target else ()
-        data = combine([read_data_set(Path(file), expect=expect) for file in files])
+        with busy("reading the walls"):
+            data = combine([read_data_set(Path(file), expect=expect) for file in files])
         found = exploration.explore(data, target)
     else:
         from service.data_sets import Sources, inspect
 
         with opened(project, files) as where, uploaded(*where, files) as named:
             sources = Sources(**named, data_sets=data_sets or [], own_models=own_models)
-            found = inspect(*where, sources, target)
+            with busy("reading the walls"):
+                found = inspect(*where, sources, target)
     if heat_map:
         heat_map.write_bytes(exploration.heat_map(found, heat_map.suffix[1:].lower()))
     if as_json:
