@@ -34,8 +34,11 @@ def write_schedule(path, building):
 
 
 def write_rates(path, items=11, uplift=0):
-    """The demo's rates by code. Items beyond those are for single types."""
-    by_code = pd.read_csv(DEMO_RATES, dtype={"code": str}).to_dict("records")
+    """The demo's rates by code, then items for single types.
+
+    They do not say that they are invented, or no outturn could be recorded against them.
+    """
+    by_code = pd.read_csv(DEMO_RATES, dtype={"code": str}).drop(columns="source").to_dict("records")
     by_code.append(by_code[0] | {"code": "225"})  # which the demo leaves unpriced
     rows = [
         row | {"rate": row["rate"] + uplift, "type": f"Type {at}" if at >= len(by_code) else ""}
