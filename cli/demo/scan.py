@@ -32,7 +32,8 @@ def add_scan(stage: Stage) -> None:
         with path.open("rb") as content:
             file = files.store_file(service, member, path.name, content)
     url = stage.sandbox.model_url(member.project_id, stage.watch.model_id)
-    scans.start_check(service, member, scans.CheckScan(file_id=file.id, url=url))
+    # Unpublished, so that the model's newest estimate stays one with a change to show.
+    scans.start_check(service, member, scans.CheckScan(file_id=file.id, url=url, dry_run=True))
 
 
 def _as_built(stage: Stage) -> list[Shape]:
