@@ -86,6 +86,7 @@ def health() -> None:
 
 def _run(service: "Service", *chores: Callable[[], None]) -> None:
     gc.freeze()  # or each full collection stops everything for 0.1 s, to look through the libraries
+    gc.set_threshold(50_000, 20, 100)  # a job makes a great many objects, and hardly any cycles
     # A request needs the interpreter back a dozen times, and a busy job keeps it for 5 ms each.
     sys.setswitchinterval(0.0005)
     sign = service.settings.home / SIGN_OF_LIFE

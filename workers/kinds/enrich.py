@@ -34,18 +34,17 @@ def run(service: Service, job: RunningJob) -> dict[str, Any]:
     take_turn(service, job, model, version, last[0] if last else None)
     configuration = configuration_of(service, model, job.row.request)
 
-    with ThreadPoolExecutor(1) as aside:
-        # Every call to Speckle costs it a password check, so this one runs beside the pull.
+    job.progress("pulling", 0)
+    source = pull(
+        service.speckle,
+        version,
+        service.settings.cache,
+        job.within(0, 0.6),
+        openings=wants_openings(service, configuration),
+    )
+    with closing(source), ThreadPoolExecutor(1) as aside:
+        # Every call costs Speckle a password check, so this one runs while the walls are priced.
         target = aside.submit(find_model, service.speckle, model.project_id, _target_name(model))
-        job.progress("pulling", 0)
-        source = pull(
-            service.speckle,
-            version,
-            service.settings.cache,
-            job.within(0, 0.6),
-            openings=wants_openings(service, configuration),
-        )
-    with closing(source):
         measured = _walls_of(service, job, source, version)
         estimate = _estimate(service, job, measured.walls, version, configuration)
         before = load_estimate(service, last[0].id) if last else None

@@ -73,13 +73,15 @@ class GraphSource:
         self._speckle, self._version = speckle, version
         self._heartbeat, self._openings = heartbeat, openings
         self._memory_path = memory_path(cache, speckle.url, version)
-        with ThreadPoolExecutor(1) as meanwhile:
-            recalled = meanwhile.submit(recall, self._memory_path)
-            objects.fetch([version.reference])
-            memory = recalled.result()
+        self._meanwhile = ThreadPoolExecutor(1)
+        recalled = self._meanwhile.submit(recall, self._memory_path)
+        objects.fetch([version.reference])
+        memory = recalled.result()
         self._uploaded, self._is_remembered = memory.uploaded, False
         self._graph = Graph(objects, version.reference, memory)
         self._graph.read()
+        # Asked now, since the server has nothing else to do while the walls are worked on.
+        self._lost = self._meanwhile.submit(absent, speckle, version.project_id, memory.uploaded)
         self._placements = Placements(self._graph)
         self._geometry = Geometry(self._graph, self._placements, memory.measured)
 
@@ -113,18 +115,15 @@ class GraphSource:
 
     def _upload(self, patch: Patch) -> None:
         speckle, project_id = self._speckle, self._version.project_id
-        ids, earlier = list(patch.new_ids.values()), set(self._uploaded)
-        unsent = [new_id for new_id in ids if new_id not in earlier]
+        ids, held = list(patch.new_ids.values()), set(self._uploaded) - set(self._lost.result())
+        unsent = [new_id for new_id in ids if new_id not in held]
         if len(unsent) > ASK_FIRST_ABOVE:
             unsent = absent(speckle, project_id, unsent)
         self._uploaded = ids
-        with ThreadPoolExecutor(1) as meanwhile:
-            reused = sorted(set(ids).difference(unsent))
-            lost = meanwhile.submit(absent, speckle, project_id, reused)
-            upload(speckle, project_id, patch.objects(unsent))
-            unconfirmed = meanwhile.submit(absent, speckle, project_id, unsent)
-            self._remember()
-            missing = lost.result() + unconfirmed.result()
+        remembered = self._meanwhile.submit(self._remember)
+        upload(speckle, project_id, patch.objects(unsent))
+        missing = absent(speckle, project_id, unsent)
+        remembered.result()
         # Speckle checks no child of a version, so a gap would show only in the viewer.
         if missing:
             upload(speckle, project_id, patch.objects(missing))
@@ -171,6 +170,7 @@ class GraphSource:
         return [piece for pieces in self._geometry.pieces(keys, "cloud") for piece in pieces]
 
     def close(self) -> None:
+        self._meanwhile.shutdown()
         if not self._is_remembered:
             self._remember()
         self._graph.objects.close()
