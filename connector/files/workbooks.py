@@ -35,6 +35,9 @@ _DAMAGED = (
 )
 _ZEROS = re.compile(r"(0+)(?:\.(0+))?")
 _FAR_COLUMN = re.compile(rb' r="([A-Z]{2,})\d+"[^>]*(?<!/)>')
+_ERROR_CELL = re.compile(
+    rb'c r="([A-Z]+)(\d+)"[^<>]* t="e"[^<>]*>(?:<f[^<]*(?:</f>)?)?<v>(#[A-Z0-9/_!?]+)</v>'
+)
 _ODS_NUMBER = re.compile(rb'office:value="([\d.]+)"[^>]*>\s*<text:p>([\d.,]+)</text:p>')
 
 
@@ -89,6 +92,7 @@ def _grid(
         cells[stored] = [shown.get(value) or _text(value) for value in values[stored]]
     if package:
         _restore_zeros(cells, stored, xml, _zero_formats(package))
+        _restore_errors(cells, xml)
     return Grid(cells, stored_numbers=stored, merged=sheet.merged_cell_ranges if package else [])
 
 
@@ -168,6 +172,16 @@ def _zero_formats(package: zipfile.ZipFile) -> dict[bytes, tuple[int, int]]:
         if zeros := _ZEROS.fullmatch(formats.get(style.get("numFmtId", ""), "")):
             found[str(number).encode()] = (len(zeros[1]), len(zeros[2] or ""))
     return found
+
+
+def _restore_errors(cells: NDArray[np.object_], xml: bytes) -> None:
+    """Calamine gives #DIV/0! as an empty cell, and a broken formula would pass for no value."""
+    if b' t="e"' not in xml:
+        return
+    for letters, number, error in _ERROR_CELL.findall(xml):
+        row, column = int(number) - 1, _column_index(letters)
+        if row < cells.shape[0] and column < cells.shape[1]:
+            cells[row, column] = error.decode("ascii")
 
 
 def _restore_zeros(

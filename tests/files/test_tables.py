@@ -50,6 +50,12 @@ def test_a_short_file_full_of_signs_keeps_them(tmp_path, encoding):
     assert table.to_numpy().tolist() == [["€10", "£11"]]
 
 
+def test_a_broken_formula_is_refused_and_not_taken_for_an_empty_cell(tmp_path):
+    _, path = workbook(tmp_path, rates=[["code", "rate"], ["21", 5], ["22", "#DIV/0!"]])
+    with pytest.raises(BadInput, match=r"row 3.*#DIV/0!"):
+        parse_numbers(read_table(path).rate)
+
+
 def test_a_code_does_not_settle_the_decimal_mark_of_a_price(tmp_path):
     table = read_table(saved(tmp_path, "code;rate\n21.20;1.234\n22.10;950\n"))
     with pytest.raises(BadInput, match=r'table\.csv, row 2, column "rate"'):
