@@ -11,6 +11,14 @@ from functools import lru_cache
 from typing import NamedTuple
 
 LENGTH, AREA, VOLUME = 1, 2, 3
+SIZE_POWERS = {
+    "length_m": LENGTH,
+    "height_m": LENGTH,
+    "width_m": LENGTH,
+    "area_m2": AREA,
+    "gross_area_m2": AREA,
+    "volume_m3": VOLUME,
+}
 
 FOOT = 0.3048
 INCH = 0.0254

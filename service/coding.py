@@ -1,5 +1,6 @@
 """Classifying and pricing walls with what a configuration names."""
 
+from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
@@ -18,7 +19,7 @@ from service.rate_books import load_rate_book
 from service.registry import Kind
 from service.runtime import Service
 
-_LOADERS = {
+_LOADERS: dict[Kind, Callable[[Service, str], Any]] = {
     Kind.CODE_LIST: load_code_list,
     Kind.RATE_BOOK: load_rate_book,
     Kind.CLASSIFIER: load_classifier,

@@ -9,20 +9,10 @@ import pandas as pd
 from connector.files.headers import header_key, split_unit
 from connector.files.numbers import are_empty, are_numbers, parse_numbers, refuse_first
 from connector.files.schedule_columns import METRIC_KEYS
-from models.units import AREA, FOOT, INCH, LENGTH, VOLUME, si_factor
+from models.units import AREA, FOOT, INCH, LENGTH, SIZE_POWERS, VOLUME, si_factor
 
-POWERS = {
-    "length_m": LENGTH,
-    "height_m": LENGTH,
-    "width_m": LENGTH,
-    "area_m2": AREA,
-    "gross_area_m2": AREA,
-    "volume_m3": VOLUME,
-    "x_m": LENGTH,
-    "y_m": LENGTH,
-    "base_z_m": LENGTH,
-}
 _SIGNED = ("x_m", "y_m", "base_z_m")
+POWERS = SIZE_POWERS | dict.fromkeys(_SIGNED, LENGTH)
 _KINDS = {LENGTH: "length", AREA: "area", VOLUME: "volume"}
 _NUMBER = "[-−+]?[.,]?[0-9](?:[.,'’ \u00a0\u202f]?[0-9])*(?:[eE][-+]?[0-9]+)?"
 _FEET_AND_INCHES = re.compile(

@@ -1,7 +1,7 @@
 """From walls to cases: walls of one type with the same clues are judged once."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ from models.classification.vocabulary import MAX_LETTERS, Term, Vocabulary, word
 
 WORD, SIZE = "word", "mm"
 ON_INSULATION = {"plaster": "etics", "render": "etics"}
+SKINS = ("timber", "metal", "board", "stone", "battens")
 OTHER_ELEMENTS = frozenset({"other", "opening", "roof"})
 
 THICKNESSES = {"sheet": 0.03, "thin": 0.0595, "slender": 0.1355, "medium": 0.2805, "thick": np.inf}
@@ -96,8 +97,16 @@ def _read(terms: Vocabulary, name: str, family: str, materials: str, size: str) 
     name = f"{_FAMILY.sub('', family)} {_FAMILY.sub('', name)}"
     layers = [term for layer in materials.split("|")[:20] for term in terms.read(layer)]
     clues = concept_clues(terms.read(name), layers, is_sheet=size == "sheet")
+    if size not in ("medium", "thick") and _is_facade_skin(clues):
+        clues[f"{NAME}:cladding"] = clues[f"{NAME}:exterior"]
     spelled = {word for word in words(name) + words(materials) if len(word) > 1}
     return clues | {f"{WORD}:{word}": word for word in sorted(spelled)}
+
+
+def _is_facade_skin(clues: Collection[str]) -> bool:
+    """A "timber facade" that names no wall, and nothing behind the timber, is cladding."""
+    concepts = {clue.partition(":")[2] for clue in clues}
+    return f"{NAME}:exterior" in clues and {"exterior"} < concepts <= {"exterior", *SKINS}
 
 
 def concept_clues(

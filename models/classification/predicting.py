@@ -7,13 +7,13 @@ import numpy as np
 
 from models.classification import memory
 from models.classification.answers import Floats, Ints, softmax
-from models.classification.evidence import WORD, Case
+from models.classification.evidence import THICKNESSES, WORD, Case
 from models.classification.learning import EARLIER, OWN, Lessons, Opinion
 from models.classification.specialists import knowledge
 from models.classification.tree import LIKELY, Tree
 
 ANY_DEPTH = 99
-LIKELY_FROM_SIZES = 0.65
+LIKELY_FROM_THICKNESS, LIKELY_FROM_NOTHING = 0.58, 0.65
 RUNNER_UP = 0.03
 RECALL = {EARLIER: (15.0, "in earlier projects"), OWN: (30.0, "in this model")}
 # Alone, these would only repeat what most walls are.
@@ -68,7 +68,9 @@ def suggest(
     for i, (case, node) in enumerate(zip(cases, chosen.tolist(), strict=True)):
         share, code = shares[i, node], tree.nodes[node]
         is_founded = i in recalled or _is_telling(case, learned)
-        if groups[i] >= (LIKELY if is_founded else LIKELY_FROM_SIZES):
+        is_sized = any(clue in THICKNESSES for clue in case.clues)
+        unfounded = LIKELY_FROM_THICKNESS if is_sized else LIKELY_FROM_NOTHING
+        if groups[i] >= (LIKELY if is_founded else unfounded):
             known = recalled.get(i, "")
             suggestions.append(Suggestion(code, stated(share), rivals[i], known, groups[i]))
         else:

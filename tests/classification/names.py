@@ -24,6 +24,7 @@ NAMES = {
         Lejlighedsskel beton 200 = 22
         Forsatsvæg 70 mm = 224
         Skalmur 108 = 213
+        Let indervæg 145 = 224
     """,
     ("uniformat", "English"): """
         Exterior - Brick on Mtl. Stud = B2010

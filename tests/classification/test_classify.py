@@ -187,6 +187,20 @@ def test_the_finer_code_is_given_where_only_the_group_is_in_doubt():
     assert found.confidence < 0.6
 
 
+@pytest.mark.parametrize(
+    ("name", "code"),
+    [
+        ("houten gevel", "41.12"),
+        ("gevelbekleding op regelwerk", "41.12"),
+        ("natuursteen gevelbekleding", "41.12"),
+        ("houten gevel 300 mm", "21"),
+        ("houten buitenwand", "21"),
+    ],
+)
+def test_a_skin_with_nothing_behind_it_is_cladding(name, code):
+    assert classify(named(name), systems.builtin("nl-sfb")).code[0].startswith(code)
+
+
 def test_the_dutch_revit_standards_put_the_code_after_their_prefix():
     found = classify(named("NLRS_28_WA_beton", "NLRS_42.11_WA_stuc"), systems.builtin("nl-sfb"))
     assert [found.code[0][:2], found.code[1]] == ["28", "42.11"]

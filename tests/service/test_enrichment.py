@@ -9,6 +9,7 @@ from connector.sandbox.building import DEMO_RATES, generate, revise
 from service.jobs import list_jobs
 from tests.samples import add_graph, add_sample
 from tests.service.fixtures import until
+from tests.training.offices import schedule
 
 BUILDING = generate(walls=100)
 CREATE = "versionMutations"
@@ -192,6 +193,14 @@ def test_the_commands_run_their_own_job_and_say_when_no_service_is_running(team,
     assert "WYTHE_BROKER_URL" in command("worker", fails=True).stderr
     elsewhere = "https://other.example/projects/a/models/b"
     assert "another server" in command("enrich", elsewhere, fails=True).stderr
+
+
+def test_a_classifier_that_misses_its_columns_in_a_model_says_so(team, command, tmp_path):
+    team.publish(BUILDING)
+    features = ("--features", "Width (mm),Finish", "--project", team.project)
+    command("train", schedule(tmp_path / "a.csv"), "--name", "office", *features)
+    done = command("enrich", team.url(), "--classifier", "office", "--dry-run", "--json")
+    assert "learned from: Finish." in " ".join(json.loads(done.stdout)["warnings"])
 
 
 def test_the_demo_shows_codes_total_and_change(command):

@@ -9,9 +9,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from connector.speckle.producers.elements import Element, Quantity
-from connector.speckle.producers.reading import POWERS
 from models.measuring import Measurement
-from models.units import AREA, FOOT, INCH, LENGTH, VOLUME
+from models.units import AREA, FOOT, INCH, LENGTH, SIZE_POWERS, VOLUME
 
 _LENGTH_UNITS = (1.0, 0.001, 0.01, FOOT, INCH)
 _UNITS = {power: [unit**power for unit in _LENGTH_UNITS] for power in (LENGTH, AREA, VOLUME)}
@@ -116,7 +115,7 @@ def _expected(wall: Wall, column: str) -> float | None:
 def _confirmed_unit(wall: Wall, column: str, quantity: Quantity) -> float | None:
     expected = _expected(wall, column) or 0
     tolerance = CONFIRMS_LABEL if quantity["unknown_unit"] else CONFIRMS_UNIT
-    for unit in _UNITS[POWERS[column]]:
+    for unit in _UNITS[SIZE_POWERS[column]]:
         if apart(quantity["value"] * unit, expected) <= tolerance:
             return unit
     return None
@@ -205,7 +204,9 @@ def _share_repeated_areas(walls: Iterable[Wall]) -> None:
         if len(pieces) < 2 or apart(sum(measured), area) > DISAGREES:
             continue
         for piece in pieces:
-            piece.values = {column: value for column in POWERS if (value := piece.measured(column))}
+            piece.values = {
+                column: value for column in SIZE_POWERS if (value := piece.measured(column))
+            }
             piece.area_source = "mesh"
             piece.notes.append(
                 f"It is one of {len(pieces)} pieces that each state the area of the whole wall "

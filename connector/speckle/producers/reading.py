@@ -11,7 +11,7 @@ from typing import Any, TypeVar, cast
 from connector.speckle.producers import words
 from connector.speckle.producers.descriptions import IFC, PRODUCERS, Producer
 from connector.speckle.producers.elements import Property, Quantity, Stated
-from models.units import AREA, LENGTH, VOLUME, metres_per, si_factor
+from models.units import SIZE_POWERS, metres_per, si_factor
 
 T = TypeVar("T")
 Found = dict[str, list[Property]]
@@ -26,14 +26,6 @@ MARKERS = (
     "builtInCategory",
     "properties.builtInCategory",
 )
-POWERS = {
-    "length_m": LENGTH,
-    "height_m": LENGTH,
-    "width_m": LENGTH,
-    "area_m2": AREA,
-    "gross_area_m2": AREA,
-    "volume_m3": VOLUME,
-}
 LONGEST_PATH = 500
 EXTERNAL_FUNCTIONS = {"interior": False, "exterior": True, "foundation": True, "retaining": True}
 
@@ -203,7 +195,7 @@ def _use(found: Found) -> dict[str, Any]:
 
 def _quantities(producer: Producer, found: Found) -> dict[str, list[Quantity]]:
     quantities: dict[str, list[Quantity]] = {}
-    for column, power in POWERS.items():
+    for column, power in SIZE_POWERS.items():
         for each in found.get(column, ()):
             value = words.number(each.value)
             # Exporters write zero for what they could not work out.
