@@ -24,7 +24,7 @@ from benchmarks.everything_scene import SIZES, set_scene
 from benchmarks.processes import environment_for, serve
 from service.estimates import list_estimates
 
-START, HEALTH = "wythe serve, until it answers", "wythe health"
+START = "wythe serve, until it answers"
 QUIET_S = 0.03
 
 
@@ -61,19 +61,26 @@ def shown(steps, title):
 
 
 def time_commands(scene, size, results):
-    names = [commands.name_of(line) for line in commands.COMMANDS] + [HEALTH, "wythe serve"]
+    lines = [*commands.COMMANDS, *commands.BESIDE_A_SERVER, "serve"]
     for command in commands.all_commands():
         results.offered.add(command)
-        if any(f"{name} ".startswith(f"{command} ") for name in names):
+        if any(f"wythe {line} ".startswith(f"{command} ") for line in lines):
             results.covered.add(command)
-    environment = environment_for(scene.sandbox.url, scene.token, scene.service.settings.home)
-    chosen = [line for line in commands.COMMANDS if results.wants(commands.name_of(line))]
-    for line in shown(chosen, f"Commands, {size}"):
-        before = commands.COMMANDS[line]
-        with results.trying(commands.name_of(line), size) as seconds:
-            values = scene.values | (before(scene) if before else {})
-            seconds[size], seconds[f"{size}, CPU"] = commands.run(line, values, environment)
-        scene.cancel_jobs()
+    for line in shown(commands.COMMANDS, f"Commands, {size}"):
+        time_command(line, scene, size, results)
+
+
+def time_command(line, scene, size, results):
+    name, before = commands.name_of(line), commands.COMMANDS.get(line)
+    if not results.wants(name):
+        return
+    values = (
+        {"home": scene.service.settings.home} | scene.values | (before(scene) if before else {})
+    )
+    environment = environment_for(scene.sandbox.url, scene.token, values["home"])
+    with results.trying(name, size) as seconds:
+        seconds[size], seconds[f"{size}, CPU"] = commands.run(line, values, environment)
+    scene.cancel_jobs()
 
 
 def time_requests(scene, size, results):
@@ -115,11 +122,8 @@ def serving(scene, size, results):
         if results.wants(START):
             results.seconds[START] |= took
         calm(scene, process)
-        if results.wants(HEALTH):
-            with results.trying(HEALTH, size) as seconds:
-                seconds[size], seconds[f"{size}, CPU"] = commands.run(
-                    "health", {}, served.environment
-                )
+        for line in commands.BESIDE_A_SERVER:
+            time_command(line, scene, size, results)
         with httpx.Client(base_url=served.url, headers=served.http.headers, timeout=600) as http:
             http.post("/sign-in", data={"proof": proof_of(http), "token": scene.token})
             yield http, process

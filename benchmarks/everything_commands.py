@@ -33,7 +33,6 @@ ON_VERSIONS = (
 COMMANDS = {
     "--help": None,
     "demo --once": None,
-    "doctor {url}": None,
     "migrate": None,
     "watches": None,
     "watch {url} --rates rates.csv": Scene.new_model,
@@ -80,6 +79,7 @@ COMMANDS = {
     "backup {name}.gz": Scene.new_name,
     "restore {name}.gz": Scene.backup,
 }
+BESIDE_A_SERVER = ("health", "doctor {url}")
 for group, kind in GROUPS.items():
     COMMANDS[f"{group} list{HERE}"] = None
     COMMANDS |= {f"{group} {one}{HERE}": partial(Scene.spare, kind=kind) for one in ON_VERSIONS}
@@ -92,7 +92,6 @@ def name_of(line):
 def run(line, values, environment):
     """Seconds on the clock and of the processor."""
     arguments = [word.format_map(values) for word in shlex.split(line)]
-    environment = environment | {"WYTHE_HOME": values.get("home", environment["WYTHE_HOME"])}
     clock, processor = time.perf_counter(), _children_s()
     done = subprocess.run(
         [*WYTHE, *arguments], env=environment, capture_output=True, encoding="utf-8", check=False

@@ -136,7 +136,7 @@ class Scene:
         """With the same content as the latest version."""
         project, name = self.values["project"], self.new_name()["name"]
         model = self.sandbox.add_model(project, name)
-        self.sandbox.add_version(project, model, self.sandbox.versions(project, MODEL)[0].files)
+        self.sandbox.add_version(project, model, self.values["bundle"])
         return {"model_id": model, "url": self.sandbox.model_url(project, model)}
 
     def new_watch(self):
@@ -230,7 +230,7 @@ def _enrich(scene, bundles):
     watch = start_watch(service, member, model, {"rates": NAME}).watch
     url = scene.sandbox.model_url(project, model)
     scene.values |= {"model_id": model, "url": url, "watch_id": watch.id}
-    scene.values |= {"job_id": job.id, "estimate": job.id}
+    scene.values |= {"job_id": job.id, "estimate": job.id, "bundle": bundle}
 
 
 def _scan(scene):
