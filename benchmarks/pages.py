@@ -67,7 +67,7 @@ def copy_into_the_past(service, latest, copies):
 
 
 def forget_estimates():
-    for cache in (estimates.load_estimate, estimates._compare, review._review):
+    for cache in (estimates.load_estimate, estimates._compare, review._review, review._places):
         cache.cache_clear()
 
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Annotated, Any
 
 import pandas as pd
 from pydantic import BaseModel, ConfigDict, Field
 
+from models.classification import position
 from models.classification.classify import COLUMNS
 from models.classification.decisions import Action, Decision, Split
 from models.classification.review import review_queue
@@ -91,14 +92,20 @@ def _review(service: Service, project_id: str, estimate_id: str, decision_count:
     system = code_system(service, configuration, walls)
     # Read before the codes, so that nobody is given a step newer than the codes that they see.
     steps = decisions.last_steps(service, member, system.name)
-    codes = walls[list(COLUMNS)]
+    codes, locate = walls[list(COLUMNS)], partial(_places, service, estimate_id)
     if decision_count != configuration.decisions:
-        codes = code_walls(service, member, configuration, walls, system)
+        codes = code_walls(service, member, configuration, walls, system, locate())
     holding = [Decision.from_json(step.decision) for step in steps.values() if step.decision]
-    queue = records(review_queue(walls, codes, walls.cost, holding, system))
+    queue = records(review_queue(walls, codes, walls.cost, holding, system, locate))
     rows = [row | _who_and_when(steps.get(row["type_name"])) for row in queue]
     priced_by = ["code", "origin", "excluded"]
     return Review(system, walls, codes, rows, not codes[priced_by].equals(walls[priced_by]))
+
+
+@lru_cache(maxsize=4)
+def _places(service: Service, estimate_id: str) -> pd.DataFrame:
+    """Half the work of classifying, and the same after every decision."""
+    return position.locate(load_estimate(service, estimate_id).walls)
 
 
 def _who_and_when(step: StoredDecision | None) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """The review queue: one row per wall type, with the most at risk first."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -48,8 +48,12 @@ def review_queue(
     money: pd.Series | None = None,
     decisions: Iterable[Decision] = (),
     system: CodeSystem | None = None,
+    locate: Callable[[], pd.DataFrame] | None = None,
 ) -> pd.DataFrame:
-    """`codes` is the result of `classify`, and `money` each wall's cost, missing if unpriced."""
+    """`codes` is the result of `classify`, and `money` each wall's cost, missing if unpriced.
+
+    `locate` stands for `position.locate(walls)`, if the caller keeps its result.
+    """
     if walls.empty:
         return pd.DataFrame(columns=COLUMNS)
     walls, codes = walls.reset_index(drop=True), codes.reset_index(drop=True)
@@ -71,7 +75,7 @@ def review_queue(
     queue["action"] = queue.index.map({n: d.action for n, d in (reopened | holding).items()})
     queue["state"] = _states(queue, codes, of_type, holding, reopened)
     queue["applied"] = _applied(walls, codes, holding, system or systems.fitting(walls))
-    queue["split"] = _proposed_splits(walls, codes, queue)
+    queue["split"] = _proposed_splits(walls, codes, queue, locate)
 
     queue = queue.rename_axis("type_name").reset_index()
     queue["done"] = queue.state == "decided"
@@ -157,11 +161,16 @@ def _applied(
     return matches.groupby(walls.type_name).all().astype("boolean")
 
 
-def _proposed_splits(walls: pd.DataFrame, codes: pd.DataFrame, queue: pd.DataFrame) -> list[Any]:
+def _proposed_splits(
+    walls: pd.DataFrame,
+    codes: pd.DataFrame,
+    queue: pd.DataFrame,
+    locate: Callable[[], pd.DataFrame] | None,
+) -> list[Any]:
     mixed = queue.index[queue.flag.fillna("").str.contains(flags.NEEDS_SPLIT)]
     proposed = {}
     if len(mixed):
-        places = position.locate(walls)
+        places = locate().reset_index(drop=True) if locate else position.locate(walls)
         rows_of = walls.groupby("type_name").indices
         for name in mixed:
             rows = rows_of[name]
