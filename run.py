@@ -42,7 +42,8 @@ def main(arguments: list[str]) -> int:
     for extra in ("ifc", "scan"):
         if not install(extra):
             print(f"The {extra} extra does not install here; its tests will skip.", file=sys.stderr)
-    return subprocess.call([PYTHON, "-m", "pytest", *arguments[1:]], cwd=ROOT)
+    in_parallel = ["-n", "auto", "--maxprocesses", "4", "--dist", "loadfile"]
+    return subprocess.call([PYTHON, "-m", "pytest", *in_parallel, *arguments[1:]], cwd=ROOT)
 
 
 if __name__ == "__main__":
