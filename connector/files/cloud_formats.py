@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from models.errors import BadInput, TooLarge
+from models.extras import library
 from models.scanning.cloud import Chunk, Floats
-from models.scanning.extra import library
 
 CHUNK_POINTS = 500_000
 MAX_PACKED_PCD_BYTES = 1_000_000_000  # it is one block, which cannot be unpacked in parts

@@ -11,6 +11,7 @@ import pandas as pd
 
 from connector.speckle.bundle.contents import Contents
 from models.errors import BadInput
+from models.extras import how_to_add
 from models.measuring import Shape
 
 if TYPE_CHECKING:
@@ -72,7 +73,4 @@ def _contents(ifc: Any, *, only_walls: bool) -> Iterator[Contents]:
 
 def _need_extra() -> None:
     if not importlib.util.find_spec("ifcopenshell"):
-        raise BadInput(
-            "IFC files need Wythe's `ifc` extra. Install it in Wythe's folder with: "
-            'pip install ".[ifc]"'
-        )
+        raise BadInput(f"IFC files need Wythe's ifc extra. {how_to_add('ifc')}")

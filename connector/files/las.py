@@ -11,8 +11,8 @@ import numpy as np
 
 from connector.files.cloud_formats import CHUNK_POINTS, Chunks, damaged
 from models.errors import BadInput
+from models.extras import library
 from models.scanning.cloud import UNITS, Chunk, Floats, Ints
-from models.scanning.extra import library
 
 _OWNER, _STATIONS_RECORD = "wythe", 1
 _UNIT_KEY = 3076  # GeoTIFF's ProjLinearUnitsGeoKey

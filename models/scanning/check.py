@@ -7,12 +7,12 @@ import pandas as pd
 from scipy.spatial import cKDTree
 
 from models.errors import BadInput
+from models.extras import library
 from models.measuring import Shape
 from models.progress import Progress, unreported
 from models.scanning.alignment import TOLERANCE_M, Alignment, Placement, align, nearest_faces
 from models.scanning.checked import Check
 from models.scanning.cloud import CELL_M, UNKNOWN_STATION, Cloud, Mask
-from models.scanning.extra import library
 from models.scanning.rays import Scene, is_built
 from models.scanning.sightings import Crossings, Sighting, Upright, ends_of, find_crossings, sight
 from models.scanning.surfaces import UPRIGHT, Surfaces, find_surfaces

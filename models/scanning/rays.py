@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from models.errors import BadInput
+from models.extras import library
 from models.measuring import Shape
 from models.scanning.cloud import Floats, Ints
-from models.scanning.extra import library
 
 NOTHING = -1
 _NOT_BUILT = re.compile(r"space|room|area|opening|zone|annotation|grid|mass", re.IGNORECASE)

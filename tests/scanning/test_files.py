@@ -177,5 +177,5 @@ def test_too_many_points(laz, monkeypatch):
 
 def test_without_the_extra_the_message_says_how_to_add_it(laz, monkeypatch):
     monkeypatch.setitem(sys.modules, "laspy", None)
-    with pytest.raises(BadInput, match=r"pip install .*\[scan\]"):
+    with pytest.raises(BadInput, match=r"-m pip install .*laspy\[lazrs\]"):
         read_cloud(laz)
