@@ -90,6 +90,6 @@ def test_gymzaals_false_gross_areas_are_not_believed():
     walls = read_walls(path).assign(code="21")
     walls = priced(walls[walls.element_id.isin(suspect)], [rate("21", basis="gross area")]).walls
     as_net = walls[walls.quantity <= walls.area_m2 + 0.001]
-    assert (len(walls), len(as_net) <= 8) == (34, True)
+    assert (len(walls), len(as_net)) == (34, 6)
     # In these the opening cuts nothing away, or only nicks an edge.
     assert (as_net.length_m * as_net.height_m - as_net.quantity < 0.5).all()

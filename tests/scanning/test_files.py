@@ -179,3 +179,10 @@ def test_without_the_extra_the_message_says_how_to_add_it(laz, monkeypatch):
     monkeypatch.setitem(sys.modules, "laspy", None)
     with pytest.raises(BadInput, match=r"-m pip install .*laspy\[lazrs\]"):
         read_cloud(laz)
+
+
+def test_a_faulty_first_point_is_not_taken_for_a_heading(tmp_path):
+    path = tmp_path / "scan.xyz"
+    path.write_text("1.0 abc 3.0\n" + "".join(f"{x}.5 2.0 3.0\n" for x in range(9)), "utf-8")
+    with pytest.raises(BadInput, match="row 1"):
+        list(read_chunks(path))
