@@ -6,6 +6,7 @@ python run.py test      the tests; further arguments go to pytest
 
 import hashlib
 import os
+import signal
 import subprocess
 import sys
 import venv
@@ -23,7 +24,7 @@ def install(extra: str = "") -> bool:
     stamp = ENVIRONMENT / f"installed-{extra or 'base'}"
     if stamp.exists() and stamp.read_text("ascii") == wanted:
         return True
-    if not PYTHON.exists():
+    if not any(ENVIRONMENT.glob("installed-*")):
         venv.create(ENVIRONMENT, with_pip=True)
     package = f".[{extra}]" if extra else "."
     print(f"Installing {package} into .venv, which takes a minute or two.", file=sys.stderr)
@@ -34,16 +35,28 @@ def install(extra: str = "") -> bool:
     return True
 
 
+def hand_over(*arguments: str) -> int:
+    """Ctrl-C and SIGTERM are the program's to handle, so that it can stop cleanly."""
+    command = [str(PYTHON), *arguments]
+    if os.name != "nt":
+        os.execv(PYTHON, command)
+    signal.signal(signal.SIGINT, lambda *_: None)
+    return subprocess.call(command)
+
+
 def main(arguments: list[str]) -> int:
-    if arguments[:1] != ["test"]:
-        return subprocess.call([PYTHON, "-P", "-m", "cli", *arguments]) if install() else 1
-    if not install("dev"):
+    is_test = arguments[:1] == ["test"]
+    if not install("dev" if is_test else ""):
         return 1
-    for extra in ("ifc", "scan"):
-        if not install(extra):
-            print(f"The {extra} extra does not install here; its tests will skip.", file=sys.stderr)
+    if arguments[:1] != ["demo"]:
+        for extra in ("ifc", "scan"):
+            if not install(extra):
+                print(f"The {extra} extra does not install here. Going on.", file=sys.stderr)
+    if not is_test:
+        return hand_over("-P", "-m", "cli", *arguments)
+    os.chdir(ROOT)
     in_parallel = ["-n", "auto", "--maxprocesses", "4", "--dist", "loadfile"]
-    return subprocess.call([PYTHON, "-m", "pytest", *in_parallel, *arguments[1:]], cwd=ROOT)
+    return hand_over("-m", "pytest", *in_parallel, *arguments[1:])
 
 
 if __name__ == "__main__":
