@@ -73,6 +73,14 @@ def test_a_real_model_without_rates_shows_quantities(team, wythe, visit):
     assert len(crawl(owner, model)) > 15
 
 
+def test_setting_up_remembers_the_trial_runs_rate_book(team, wythe, visit):
+    version = team.publish(generate(walls=30))
+    model, owner = f"/projects/{team.project}/models/{version.model_id}", visit(team.owner)
+    owner.submit(f"{model}/trial", files={"rates_file": ("office.csv", DEMO_RATES.read_bytes())})
+    wythe.settled(team.owner, 1)
+    assert '<option value="office" selected>' in owner.get(f"{model}/setup").text
+
+
 def test_walls_without_a_level_have_pages_too(team, wythe, visit):
     version = add_graph(team.sandbox, team.project, graph_objects("revit-v3-early-wall"))
     model, owner = f"/projects/{team.project}/models/{version.model_id}", visit(team.owner)

@@ -35,6 +35,8 @@ CHOSEN = (*UPLOADED, Kind.CLASSIFIER)
 def setup_page(model: OnModel, trial: str | None = None) -> Response:
     here = model.here
     here.member.require(Role.CONTRIBUTOR, "set a model up")
+    if not trial and not model.watch and model.shown and model.shown.dry_run:
+        trial = model.shown.id  # back from looking at its result, to watch with the same choices
     job = jobs.get_job(here.service, here.member, trial) if trial else None
     if job and (job.kind, job.model_id) != (jobs.ENRICH, model.id):
         raise NotFound(jobs.NO_JOB)
