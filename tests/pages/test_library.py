@@ -129,6 +129,9 @@ def test_from_a_history_to_a_forecast_and_an_outturn(team, wythe, owner, visit, 
     several = owner.submit(f"{page.url.path}/tables", upload("Project,Estimate\nQuay,10000"))
     assert re.search(r"Quay 10,000 11,0\d\d DKK", words(several))
     assert owner.get(f"{several.url.path}/export").content.startswith(b"PK")
+    alike = owner.submit(f"{page.url.path}/tables", upload("Project,Estimate\nA,9e9\nB,9e9"))
+    remark = re.search(r"For every forecast here: (.{20})", words(alike))[1]
+    assert words(alike).count(remark) == 1
 
     rates = owner.submit(f"{base}/rate-books", upload("code,unit,rate,currency\n*,m2,5,DKK"))
     owner.submit(f"{rates.url.path}/import", name="office")

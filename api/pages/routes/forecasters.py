@@ -103,7 +103,9 @@ def forecast_table_page(here: AsReviewer, pages: Paging, name: str, file_id: str
     new = checked(NewProjects, file_id=file_id)
     found = forecasts.forecast(here.service, here.member, name, new)
     shelf = open_shelf(here, Kind.FORECASTER, name)
-    return here.page("forecast_table.html", shelf=shelf, found=found, pages=pages)
+    flagged = [one.flags for one in found if not one.problem]
+    common = [flag for flag in next(iter(flagged), []) if all(flag in each for each in flagged)]
+    return here.page("forecast_table.html", shelf=shelf, found=found, common=common, pages=pages)
 
 
 @router.get(FORECASTS + "/forecasters/{name}/tables/{file_id}/export")
