@@ -24,6 +24,7 @@ def how_to_add(extra: str) -> str:
 
     declared = (line.partition(";") for line in requires("wythe") or [])
     packages = [f'"{package}"' for package, _, marker in declared if f"'{extra}'" in marker]
-    # The `pip` on the path may be another environment's. PowerShell runs no quoted path as it is.
+    # The `pip` on the path may be another environment's. Quoted only where it must be, since
+    # PowerShell then wants an `&` in front.
     python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
     return f"Add it with: {python} -m pip install {' '.join(packages)}"

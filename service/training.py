@@ -143,8 +143,8 @@ def _new_version(
         facts["comparison"] = {"with": current.number, **asdict(scores)}
         promoted = scores.second > scores.first
         why = (
-            f"On {scores.types} held-out wall types it scores {scores.second:.3f}, "
-            f"and {current.title} {scores.first:.3f}."
+            f"On {scores.types} held-out wall types it scores {scores.second:.1%}, "
+            f"and {current.title} {scores.first:.1%}."
         )
     content = storage.pack(trained, data)
     still_wanted()
