@@ -72,6 +72,12 @@ def catch_up(service: Service, watch: Watch, model: Model) -> None:
             session.execute(mended.values(problem=None, model_name=model.name))
 
 
+def poll_all_now(service: Service) -> None:
+    """At a start, since Speckle does not repeat the deliveries that found nobody there."""
+    with service.transaction() as session:
+        session.execute(update(Watch).where(Watch.poll_at > now()).values(poll_at=now()))
+
+
 def poll_next(service: Service) -> bool:
     """Ask about the model that has waited longest. False if none is due."""
     due = select(Watch, Project).join(Project).where(Watch.poll_at <= now())

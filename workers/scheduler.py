@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from models.errors import RateLimited, WytheError
-from service.commits import poll_next
+from service.commits import poll_all_now, poll_next
 from service.jobs import QUEUES
 from service.leases import count_ready, reclaim_expired
 from service.retention import delete_old_files
@@ -26,6 +26,7 @@ log = logging.getLogger(__name__)
 
 @contextmanager
 def scheduling(service: Service) -> Iterator[None]:
+    poll_all_now(service)
     stopping = threading.Event()
 
     def poll() -> None:

@@ -114,3 +114,13 @@ def test_the_poller_misses_none_of_many_versions_made_in_one_millisecond(team):
         wythe.ok(team.owner, "POST", "watches", json={"url": team.url()})
         jobs = wythe.ok(team.owner, "GET", "jobs")["items"]
     assert sorted(job["source_version_id"] for job in jobs) == sorted(made)
+
+
+def test_a_commit_that_was_missed_is_found_as_soon_as_wythe_is_back(team):
+    with running(**NO_POLLING) as wythe:
+        team.publish(generate(walls=30))
+        wythe.ok(team.owner, "POST", "watches", json={"url": team.url()})
+        wythe.settled(team.owner, 1)
+    missed = team.publish(generate(walls=40))
+    with running(**NO_POLLING) as wythe:
+        assert wythe.settled(team.owner, 2)[-1]["source_version_id"] == missed.id
