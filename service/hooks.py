@@ -1,17 +1,18 @@
 """A project's one webhook, and its secret."""
 
 import secrets
+from contextlib import suppress
 
-from sqlalchemy import update
+from sqlalchemy import select, update
 
 from connector.speckle.client import Speckle
 from connector.speckle.people import Role
-from connector.speckle.webhooks import register_hook
+from connector.speckle.webhooks import delete_hook, register_hook
 from models.errors import Forbidden, WytheError
 from service.access import Member
 from service.encryption import decrypt, encrypt
 from service.runtime import Service
-from service.tables import Project
+from service.tables import Project, Watch
 
 
 def hook_url(service: Service, project_id: str) -> str | None:
@@ -32,9 +33,8 @@ def ensure_hook(service: Service, member: Member) -> str | None:
         project = session.get_one(Project, member.project_id)
     reason = "WYTHE_PUBLIC_URL is not set, so Speckle cannot reach Wythe."
     if url:
-        as_owner = member.speckle if member.role is Role.OWNER else None
         try:
-            _register(service, as_owner or service.speckle, project, url)
+            _register(service, _as_owner(service, member), project, url)
         except Forbidden:
             reason = "Only an owner of the project can register a webhook."
         except WytheError as error:
@@ -42,6 +42,24 @@ def ensure_hook(service: Service, member: Member) -> str | None:
         else:
             return None
     return None if has_hook(service, project) else reason
+
+
+def drop_unused_hook(service: Service, member: Member) -> None:
+    """After the project's last watch. One that cannot be deleted stays, and starts no job."""
+    with service.transaction() as session:
+        project = session.get_one(Project, member.project_id)
+        in_use = session.scalar(select(Watch.id).filter_by(project_id=project.id).limit(1))
+    if in_use or not project.hook_url:
+        return
+    with suppress(WytheError):
+        delete_hook(_as_owner(service, member), project.id, project.hook_url)
+        with service.transaction() as session:
+            session.execute(update(Project).filter_by(id=project.id).values(hook_url=None))
+
+
+def _as_owner(service: Service, member: Member) -> Speckle:
+    """Speckle lets only owners manage webhooks. Wythe's own account may be one."""
+    return (member.speckle if member.role is Role.OWNER else None) or service.speckle
 
 
 def _register(service: Service, speckle: Speckle, project: Project, url: str) -> None:

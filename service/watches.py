@@ -14,7 +14,7 @@ from service.choices import Choices
 from service.commits import catch_up, find_watch
 from service.database import insert_unless_there
 from service.enrichments import check_choices, note_project, require_publishing
-from service.hooks import ensure_hook
+from service.hooks import drop_unused_hook, ensure_hook
 from service.leases import later
 from service.reruns import rerun
 from service.runtime import Service
@@ -85,6 +85,7 @@ def stop_watch(service: Service, member: Member, watch_id: str) -> None:
                 state=State.CANCELLED, message="The watch was stopped.", finished_at=now()
             )
         )
+    drop_unused_hook(service, member)
 
 
 def project_of_watch(service: Service, watch_id: str) -> str:

@@ -71,6 +71,12 @@ def register_hook(speckle: Speckle, project_id: str, url: str, secret: str) -> N
         speckle.graphql(mutation, {"hook": hook}, repeatable=False)
 
 
+def delete_hook(speckle: Speckle, project_id: str, url: str) -> None:
+    if existing := find_hook(speckle, project_id, url):
+        mutation = "mutation($hook: WebhookDeleteInput!) { webhookDelete(webhook: $hook) }"
+        speckle.graphql(mutation, {"hook": {"streamId": project_id, "id": existing["id"]}})
+
+
 def recent_deliveries(speckle: Speckle, project_id: str, hook_id: str) -> list[bool]:
     """Whether each of the latest deliveries arrived, newest first. Needs an owner's token."""
     query = """query($project: String!) { project(id: $project) {

@@ -7,7 +7,8 @@ from datetime import UTC, datetime
 import pytest
 
 from connector.sandbox.building import generate, revise
-from connector.speckle.webhooks import is_signed, read_commit
+from connector.speckle.client import Speckle
+from connector.speckle.webhooks import find_hook, is_signed, read_commit
 from service.encryption import decrypt
 from service.tables import Project
 from tests.needs import shared
@@ -124,3 +125,15 @@ def test_a_commit_that_was_missed_is_found_as_soon_as_wythe_is_back(team):
     missed = team.publish(generate(walls=40))
     with running(**NO_POLLING) as wythe:
         assert wythe.settled(team.owner, 2)[-1]["source_version_id"] == missed.id
+
+
+def test_the_webhook_goes_with_the_projects_last_watch(team, wythe):
+    watches = []
+    for model in ("architecture", "annex"):
+        team.publish(SMALL, model)
+        watches.append(wythe.ok(team.owner, "POST", "watches", json={"url": team.url(model)}))
+    speckle = Speckle(team.sandbox.url, team.owner.token)
+    for watch in watches:
+        assert find_hook(speckle, team.project, f"{wythe.url}/webhooks/speckle/{team.project}")
+        assert wythe.call(team.owner, "DELETE", f"watches/{watch['id']}").is_success
+    assert not find_hook(speckle, team.project, f"{wythe.url}/webhooks/speckle/{team.project}")
