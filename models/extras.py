@@ -14,11 +14,11 @@ def library(name: str) -> Any:
     except ImportError as error:
         raise BadInput(
             f"This needs {name.partition('.')[0]}, which is part of Wythe's scan extra. "
-            + how_to_add("scan")
+            f"Add it with: {install_command('scan')}"
         ) from error
 
 
-def how_to_add(extra: str) -> str:
+def install_command(extra: str) -> str:
     """Names the extra's own packages: Wythe is on no index, and its source may be gone."""
     from importlib.metadata import requires
 
@@ -27,4 +27,4 @@ def how_to_add(extra: str) -> str:
     # The `pip` on the path may be another environment's. Quoted only where it must be, since
     # PowerShell then wants an `&` in front.
     python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
-    return f"Add it with: {python} -m pip install {' '.join(packages)}"
+    return f"{python} -m pip install {' '.join(packages)}"

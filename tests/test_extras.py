@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from models.extras import how_to_add
+from models.extras import install_command
 
 
 @pytest.mark.parametrize("extra", ["ifc", "scan"])
@@ -14,6 +14,6 @@ def test_an_extra_is_added_to_the_running_python_without_the_source(extra, monke
     project = (Path(__file__).parents[1] / "pyproject.toml").read_text(encoding="utf-8")
     packages = tomllib.loads(project)["project"]["optional-dependencies"][extra]
 
-    command = shlex.split(how_to_add(extra).partition(": ")[2])
+    command = shlex.split(install_command(extra))
 
     assert command == ["/my tools/python", "-m", "pip", "install", *packages]

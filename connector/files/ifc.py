@@ -11,7 +11,7 @@ import pandas as pd
 
 from connector.speckle.bundle.contents import Contents
 from models.errors import BadInput
-from models.extras import how_to_add
+from models.extras import install_command
 from models.measuring import Shape
 
 if TYPE_CHECKING:
@@ -73,4 +73,4 @@ def _contents(ifc: Any, *, only_walls: bool) -> Iterator[Contents]:
 
 def _need_extra() -> None:
     if not importlib.util.find_spec("ifcopenshell"):
-        raise BadInput(f"IFC files need Wythe's ifc extra. {how_to_add('ifc')}")
+        raise BadInput(f"IFC files need Wythe's ifc extra. Add it with: {install_command('ifc')}")

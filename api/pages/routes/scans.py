@@ -18,6 +18,7 @@ from connector.speckle.addresses import Address
 from connector.speckle.projects import list_models
 from models.costing.listing import records
 from models.errors import BadInput, NotFound
+from models.extras import install_command
 from models.scanning.checked import is_checked, is_partly_open
 from models.walls import storeys
 from service import estimates, files, jobs, scans
@@ -43,7 +44,7 @@ def scans_page(here: AsReviewer, pages: Paging) -> Response:
         total=total,
         pages=pages,
         models=_models(here),
-        has_extra=has_extra,
+        install_command=None if has_extra else install_command("scan"),
     )
 
 
