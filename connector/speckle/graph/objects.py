@@ -17,7 +17,7 @@ Take = Callable[[str, bytes], None]
 
 IDS_PER_REQUEST = 50_000
 PART_BYTES = 8_000_000  # before compression
-UPLOADS_AT_ONCE = 2
+UPLOADS_AT_ONCE = 3
 GZIP = 31  # zlib's name for the gzip format
 
 
