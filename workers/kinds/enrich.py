@@ -8,7 +8,7 @@ import pandas as pd
 
 from connector.speckle.as_built import ScannedWalls
 from connector.speckle.producers.takeoff import NoWalls
-from connector.speckle.projects import Model, Version, ensure_model, find_model, get_model
+from connector.speckle.projects import Version, ensure_model, get_model
 from connector.speckle.source import Source, pull
 from models.costing.change import compare
 from models.costing.estimate import Estimate
@@ -43,9 +43,12 @@ def run(service: Service, job: RunningJob) -> dict[str, Any]:
         openings=wants_openings(service, configuration),
     )
     with closing(source), ThreadPoolExecutor(1) as aside:
-        # Every call costs Speckle a password check, so this one runs while the walls are priced.
-        target = aside.submit(find_model, service.speckle, model.project_id, _target_name(model))
         measured = _walls_of(service, job, source, version)
+        target = None
+        if not job.row.request.get("dry_run"):
+            # Every call costs Speckle a password check, so these run while the walls are priced.
+            name = TARGET_PREFIX + model.name
+            target = aside.submit(ensure_model, service.speckle, model.project_id, name)
         estimate = _estimate(service, job, measured.walls, version, configuration)
         before = load_estimate(service, last[0].id) if last else None
         if last and before and last[0].source_version_id == version.id and job.row.watch_id:
@@ -58,23 +61,17 @@ def run(service: Service, job: RunningJob) -> dict[str, Any]:
         )
         result["forecast"] = expected_outturn(service, configuration, estimate)
         stored = stored_estimate(job, model.id, model.name, configuration, estimate)
-        if job.row.request.get("dry_run"):
+        if target is None:
             with job.transaction() as session:
                 session.merge(stored)
             return result
 
         job.progress("publishing", 0.75)
         costs = configuration.costs_published
-        enriched = target.result() or ensure_model(
-            service.speckle, model.project_id, _target_name(model)
-        )
+        enriched = target.result()
         staged = reports.stage(measured, estimate, change, enriched.id, costs=costs)
         result["costs_published"] = costs
         return publish_once(service, job, staged, enriched.id, result, stored)
-
-
-def _target_name(model: Model) -> str:
-    return TARGET_PREFIX + model.name
 
 
 def _walls_of(
