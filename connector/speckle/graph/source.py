@@ -120,10 +120,10 @@ class GraphSource:
         if len(unsent) > ASK_FIRST_ABOVE:
             unsent = absent(speckle, project_id, unsent)
         self._uploaded = ids
-        remembered = self._meanwhile.submit(self._remember)
         upload(speckle, project_id, patch.objects(unsent))
-        missing = absent(speckle, project_id, unsent)
-        remembered.result()
+        unconfirmed = self._meanwhile.submit(absent, speckle, project_id, unsent)
+        self._remember()
+        missing = unconfirmed.result()
         # Speckle checks no child of a version, so a gap would show only in the viewer.
         if missing:
             upload(speckle, project_id, patch.objects(missing))
