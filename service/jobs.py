@@ -88,7 +88,8 @@ def retry_job(service: Service, member: Member, job_id: str) -> Job:
         state=State.QUEUED, due_at=now(), crashes=0, setbacks=0, message=None, finished_at=None
     )
     with service.transaction() as session:
-        if retried := session.scalar(again.returning(Job)):
+        retried: Job | None = session.scalar(again.returning(Job))
+        if retried:
             prompt_after_commit(session, job.queue)
             return retried
     raise Conflict(f"Only a failed or cancelled job can be retried, and this one is {job.state}.")
@@ -103,6 +104,7 @@ def cancel_job(service: Service, member: Member, job_id: str) -> Job:
         state=State.CANCELLED, message=f"Cancelled by {member.person.name}.", finished_at=now()
     )
     with service.transaction() as session:
-        if cancelled := session.scalar(stop.returning(Job)):
+        cancelled: Job | None = session.scalar(stop.returning(Job))
+        if cancelled:
             return cancelled
     raise Conflict("It is too late to cancel: the job has ended, or is publishing its result.")
