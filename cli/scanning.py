@@ -13,7 +13,6 @@ def shapes_of(model: str, progress: Progress) -> list[Shape]:
     if "://" in model:
         return _pulled(model, progress)
     from connector.files.ifc import read_shapes
-
     from connector.files.walls import is_ifc
 
     if not is_ifc(model):

@@ -136,7 +136,7 @@ def test_a_missing_extra_or_file_is_explained(tmp_path, monkeypatch):
     with pytest.raises(BadInput, match="cannot be opened"):
         read_ifc(tmp_path / "gone.ifc")
     monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
-    with pytest.raises(BadInput, match="ifc extra.*pip install"):
+    with pytest.raises(BadInput, match=r"ifc extra.*pip install"):
         read_ifc(tmp_path / "gone.ifc")
 
 
